@@ -1,0 +1,9 @@
+/* The whole API. core.h states the conventions that every function follows. */
+#ifndef TRUEGREEN_TRUEGREEN_H
+#define TRUEGREEN_TRUEGREEN_H
+
+#include <truegreen/core.h>
+#include <truegreen/findings.h>
+#include <truegreen/options.h>
+
+#endif

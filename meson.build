@@ -1,0 +1,14 @@
+project(
+  'truegreen',
+  'c',
+  'cpp',
+  version: '0.1.0',
+  meson_version: '>=1.0.1',
+  default_options: ['buildtype=release', 'c_std=c99', 'cpp_std=c++20', 'warning_level=2'],
+)
+
+subdir('include')
+subdir('src')
+if get_option('tests').allowed()
+  subdir('tests')
+endif

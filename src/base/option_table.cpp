@@ -1,0 +1,75 @@
+#include "base/options.h"
+
+namespace tg {
+namespace {
+
+constexpr bool setting = true;
+constexpr bool per_call = false;
+
+// clang-format off
+constexpr OptionSpec table[] = {
+    // Where things are
+    {"directory", TG_OPTION_TEXT, "", "DIR", "run,gate,parse,fingerprint,flakes,quarantine,journal", per_call,
+     "Work as if started in this directory."},
+    {"cache-dir", TG_OPTION_TEXT, "", "DIR", "run,gate,flakes,journal", per_call,
+     "Keep the journal under this directory, not under $TRUEGREEN_CACHE_DIR or the XDG cache."},
+    {"no-cache", TG_OPTION_BOOL, "false", "", "run,gate,flakes", setting,
+     "Use no journal: read no evidence and record none."},
+    {"quarantine", TG_OPTION_TEXT, "", "FILE", "run,gate,fingerprint,flakes,quarantine", setting,
+     "Use this quarantine file, not .truegreen/flaky-tests.json."},
+
+    // Reports
+    {"report", TG_OPTION_LIST, "", "GLOB", "run,fingerprint", setting,
+     "Read results from the files that the command writes here. Files from before the run are never read."},
+    {"package", TG_OPTION_TEXT, "", "NAME", "run,gate,parse", per_call,
+     "The package of tests whose report names none."},
+    {"summary", TG_OPTION_BOOL, "false", "", "parse", per_call,
+     "Give the counts and problems, without the list of tests."},
+
+    // Fingerprints
+    {"variant", TG_OPTION_LIST, "", "KEY=VALUE", "run,gate,fingerprint", setting,
+     "Label the conditions of this run. Evidence under different labels never conflicts."},
+    {"input", TG_OPTION_LIST, "", "GLOB", "run,gate,fingerprint", setting,
+     "Add these files to every fingerprint, even if they are ignored or outside the workspace."},
+    {"output", TG_OPTION_LIST, "", "GLOB", "run,gate,fingerprint", setting,
+     "Leave these files out of every fingerprint, because the tests write them."},
+    {"explain", TG_OPTION_BOOL, "false", "", "fingerprint", per_call,
+     "List everything that each fingerprint is made of."},
+
+    // Evidence
+    {"source", TG_OPTION_TEXT, "run", "WORD", "gate", per_call,
+     "What made this run, as recorded with each observation."},
+    {"details", TG_OPTION_BOOL, "false", "", "run,gate,journal export", per_call,
+     "Include failure output, which can hold secrets, in findings and exports."},
+
+    // The gate
+    {"retries", TG_OPTION_INT, "2", "N", "run", setting,
+     "Retry a failed test up to N times alone, and up to N times in its suite, to classify it."},
+    {"retry-budget", TG_OPTION_DURATION, "10m", "DURATION", "run", setting,
+     "Stop retrying after this long. A confirming run is not a retry, and has no limit."},
+    {"flaky", TG_OPTION_TEXT, "fail", "fail|pass", "run", setting,
+     "With 'pass', accept a flake outside the quarantine once a replay of its suite has passed whole."},
+    {"skip-template", TG_OPTION_TEXT, "", "SHELL_COMMAND", "run", setting,
+     "How to run an unknown command again without the excused tests, to confirm its exit status."},
+    {"allow-unconfirmed", TG_OPTION_BOOL, "false", "", "run,gate", setting,
+     "Where no confirming run can be made, let excused failures explain a non-zero exit. This can hide failures."},
+    {"report-only", TG_OPTION_BOOL, "false", "", "run,gate", setting,
+     "Report the verdict, but exit 0 whatever it is."},
+
+    // Output
+    {"junit", TG_OPTION_TEXT, "", "FILE", "run,gate", setting,
+     "Write every attempt to one JUnit file."},
+    {"markdown", TG_OPTION_TEXT, "", "FILE", "run,gate", per_call,
+     "Append a Markdown summary to this file. The command's default is $GITHUB_STEP_SUMMARY."},
+    {"stream-fd", TG_OPTION_INT, "0", "FD", "", per_call,
+     "Copy the runner's output to this descriptor as it arrives. With 0 it is shown nowhere."},
+};
+// clang-format on
+
+} // namespace
+
+std::span<const OptionSpec> option_table() {
+    return table;
+}
+
+} // namespace tg

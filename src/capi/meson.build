@@ -1,0 +1,5 @@
+library_sources += files(
+  'core.cpp',
+  'findings.cpp',
+  'options.cpp',
+)

@@ -1,0 +1,9 @@
+#include "subcommands.h"
+
+namespace cli {
+
+Subcommands gate_subcommands() {
+    return {};
+}
+
+} // namespace cli

@@ -1,0 +1,9 @@
+#include "subcommands.h"
+
+namespace cli {
+
+Subcommands journal_subcommands() {
+    return {};
+}
+
+} // namespace cli

@@ -1,0 +1,9 @@
+#include "subcommands.h"
+
+namespace cli {
+
+Subcommands quarantine_subcommands() {
+    return {};
+}
+
+} // namespace cli

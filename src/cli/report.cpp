@@ -1,0 +1,9 @@
+#include "subcommands.h"
+
+namespace cli {
+
+Subcommands report_subcommands() {
+    return {};
+}
+
+} // namespace cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "invocation.h"
+
+namespace cli {
+
+using Subcommands = std::vector<Subcommand>;
+
+Subcommands gate_subcommands();
+Subcommands report_subcommands();
+Subcommands journal_subcommands();
+Subcommands quarantine_subcommands();
+
+} // namespace cli
