@@ -10,4 +10,5 @@ library_sources += files(
   'options.cpp',
   'process.cpp',
   'text.cpp',
+  'walk.cpp',
 )

@@ -13,10 +13,15 @@ struct Workspace {
     Options options;
 
     Path quarantine_file() const;
+    // Where a quarantine file is looked for when no option names one, in order.
+    std::vector<Path> default_quarantine_files() const;
     // This workspace's own directory in the cache. It may not exist yet.
     Path cache_directory() const;
 };
 
 Workspace open_workspace(const Options &options);
+
+// Whether `directory` has a `.git`: a repository, or a file that points to one.
+bool is_repository_root(const Path &directory);
 
 } // namespace tg
