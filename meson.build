@@ -12,3 +12,6 @@ subdir('src')
 if get_option('tests').allowed()
   subdir('tests')
 endif
+if get_option('fuzzers')
+  subdir('tests/fuzz')
+endif

@@ -57,4 +57,6 @@ import('pkgconfig').generate(
   libraries_private: ['-lstdc++', '-lm'],
 )
 
-subdir('cli')
+if get_option('command')
+  subdir('cli')
+endif

@@ -29,6 +29,7 @@ class Project:
         }
         self.env = inherited | {
             "TRUEGREEN_CACHE_DIR": str(self.cache),
+            "PYTEST_ADDOPTS": "-p no:randomly",
             "STATE": str(self.state),
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_AUTHOR_NAME": "test",
