@@ -8,6 +8,7 @@ library_sources += files(
   'json.cpp',
   'option_table.cpp',
   'options.cpp',
+  'parallel.cpp',
   'process.cpp',
   'text.cpp',
   'walk.cpp',

@@ -23,6 +23,7 @@ struct GoQuery {
 class Fingerprints {
 public:
     // Hashes the work tree, less the quarantine, our own files and `outputs` (absolute paths or globs).
+    // `cancel` also stops the add_ functions, and must outlive the last call to one of them.
     Fingerprints(const Workspace &workspace, const Strings &outputs, Cancel *cancel);
     Fingerprints(Fingerprints &&) noexcept;
     ~Fingerprints();

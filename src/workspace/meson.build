@@ -1,1 +1,20 @@
-library_sources += files('glob.cpp', 'settings.cpp', 'workspace.cpp', )
+library_sources += files(
+  'exclusions.cpp',
+  'executables.cpp',
+  'file_set.cpp',
+  'fingerprint.cpp',
+  'fingerprint_render.cpp',
+  'glob.cpp',
+  'go_build.cpp',
+  'go_files.cpp',
+  'go_list.cpp',
+  'go_tests.cpp',
+  'go_variant.cpp',
+  'ignore.cpp',
+  'leftovers.cpp',
+  'python_path.cpp',
+  'repository.cpp',
+  'settings.cpp',
+  'work_tree.cpp',
+  'workspace.cpp',
+)
