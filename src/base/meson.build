@@ -6,6 +6,7 @@ library_sources += files(
   'findings_render.cpp',
   'hash.cpp',
   'json.cpp',
+  'json_string.cpp',
   'option_table.cpp',
   'options.cpp',
   'parallel.cpp',

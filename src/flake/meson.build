@@ -1,1 +1,15 @@
-library_sources += files()
+library_sources += files(
+  'compaction.cpp',
+  'detection.cpp',
+  'digest_index.cpp',
+  'journal.cpp',
+  'journal_file.cpp',
+  'journal_header.cpp',
+  'journal_import.cpp',
+  'line_reader.cpp',
+  'quarantine.cpp',
+  'quarantine_file.cpp',
+  'row.cpp',
+  'row_decoder.cpp',
+  'row_writer.cpp',
+)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "base/files.h"
+#include "flake/row.h"
+
+namespace tg {
+
+// Encodes rows as JSON lines, and hands them on in large pieces.
+class RowWriter {
+public:
+    explicit RowWriter(ByteSink sink) : sink_(std::move(sink)) {}
+
+    void add(const Row &row);
+    void flush();
+    // Forgets what has not been handed on.
+    void discard() { pending_.clear(); }
+
+private:
+    void text(std::string_view opening, std::string_view value);
+    void number(std::string_view opening, int64_t value);
+
+    ByteSink sink_;
+    std::string pending_;
+};
+
+} // namespace tg
