@@ -1,7 +1,7 @@
 # The build directories under build/, each a whole compile of the library.
 
 declare -A flavours=(
-    [release]="-Dtests=disabled -Dlibdir=lib"
+    [release]="-Dtests=disabled -Dlibdir=lib -Ddefault_library=both"
     [asan]="-Dtests=enabled -Dbuildtype=debug -Dwerror=true -Db_sanitize=address,undefined"
     [tsan]="-Dtests=enabled -Dbuildtype=plain -Dcommand=false -Db_sanitize=thread -Dcpp_args=-g1"
     [fuzz]="-Dtests=disabled -Dbuildtype=plain -Dcommand=false -Db_sanitize=address,undefined -Dfuzzers=true
@@ -41,8 +41,8 @@ install_release() { locked release install_under "$1"; }
 
 install_under() {
     local existing=${DESTDIR-}$1 install=(meson install -C build/release --no-rebuild --quiet)
-    meson configure build/release --prefix "$1"
-    configure_and_compile release
+    meson configure build/release --prefix "$1" >/dev/null
+    configure_and_compile release >/dev/null
     while [[ ! -e $existing ]]; do existing=$(dirname "$existing"); done
     say "installing truegreen under ${DESTDIR-}$1"
     if [[ -w $existing ]]; then "${install[@]}"; else as_root env "DESTDIR=${DESTDIR-}" "${install[@]}"; fi

@@ -48,6 +48,7 @@ wants_test() {
 wants_full() {
     want clang-22 has clang++-22
     want libclang-rt-22-dev compgen -G '/usr/lib/llvm-22/lib/clang/22/lib/linux/libclang_rt.fuzzer-*'
+    want get_wrap_sources compgen -G "$tools/sources/cmocka_*.orig.*"
 }
 
 # Layout differs between versions of clang-format. Before version 22, clang-tidy spends most of its time
@@ -80,6 +81,11 @@ get_go() {
     ln -sf "$tools"/go/usr/lib/go-1.23/bin/{go,gofmt} "$tools/bin/"
 }
 
+get_wrap_sources() {
+    say "downloading into build/tools: Debian's source packages of cJSON and cmocka"
+    private_apt "$tools/sources" deb-src bookworm source --download-only cjson cmocka
+}
+
 get_nextest() {
     from_conda_forge cargo-nextest 0.9.132 ||
         cargo install --locked --debug --root "$tools" cargo-nextest@0.9.132
@@ -99,13 +105,13 @@ from_conda_forge() {
 
 # private_apt DIR TYPE SUITE ARGUMENTS...: runs apt-get in DIR, against one suite of the machine's mirror.
 private_apt() (
-    mkdir -p "$1/partial" && cd "$1" || exit
+    mkdir -p "$1/lists/partial" "$1/empty" && cd "$1" || exit
     # shellcheck disable=SC2016 # The $(...) is apt's.
-    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sort -u)
-    [[ $mirror ]] || die "apt has no source for Debian 12"
-    echo "$2 ${mirror%%$'\n'*} $3 main" >sources.list
-    options=(-qq -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=-
-        -o Dir::State::Lists="$PWD" -o Dir::Cache="$PWD" -o APT::Sandbox::User="$(id -un)")
+    mirrors=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' 'Component: main')
+    [[ $mirrors ]] || die "apt has no source for Debian 12"
+    echo "$2 ${mirrors%%$'\n'*} $3 main" >sources.list
+    options=(-qq -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts="$PWD/empty"
+        -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o APT::Sandbox::User="$(id -un)")
     apt-get "${options[@]}" update && apt-get "${options[@]}" "${@:4}"
 )
 

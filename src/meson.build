@@ -19,31 +19,47 @@ subdir('capi')
 
 private_includes = [public_includes, include_directories('.')]
 
+# g++ 12 sees overflows that are not there, in fmt and std::string, once it optimises.
+if get_option('optimization') not in ['plain', '0']
+  false_alarms = ['-Wno-restrict', '-Wno-stringop-overflow']
+  add_project_arguments(meson.get_compiler('cpp').get_supported_arguments(false_alarms), language: 'cpp')
+endif
+
+version_numbers = meson.project_version().split('.')
+wants_static = get_option('default_library') != 'shared'
+wants_shared = get_option('default_library') != 'static'
+
 # One set of objects serves the archive, the shared library, the command and the unit tests.
 static_lib = static_library(
   'truegreen',
   library_sources,
-  cpp_args: '-DTG_VERSION_TEXT="@0@"'.format(meson.project_version()),
+  cpp_args: [
+    '-DTG_VERSION_TEXT="@0@"'.format(meson.project_version()),
+    '-DTG_VERSION_PARTS=' + ','.join(version_numbers),
+  ],
   dependencies: library_dependencies,
   gnu_symbol_visibility: 'inlineshidden',
   include_directories: private_includes,
   pic: true,
-  install: true,
+  install: wants_static,
 )
 
-version_script = meson.current_source_dir() / 'capi' / 'truegreen.map'
-shared_lib = shared_library(
-  'truegreen',
-  link_whole: static_lib,
-  dependencies: library_dependencies,
-  link_args: '-Wl,--version-script=' + version_script,
-  link_depends: version_script,
-  soversion: '0',
-  version: meson.project_version(),
-  install: true,
-)
+if wants_shared
+  version_script = meson.current_source_dir() / 'capi' / 'truegreen.map'
+  shared_lib = shared_library(
+    'truegreen',
+    link_whole: static_lib,
+    dependencies: library_dependencies,
+    link_args: '-Wl,--version-script=' + version_script,
+    link_depends: version_script,
+    soversion: '0',
+    version: meson.project_version(),
+    install: true,
+  )
+endif
 
-truegreen_dep = declare_dependency(include_directories: public_includes, link_with: shared_lib)
+default_lib = wants_shared ? shared_lib : static_lib
+truegreen_dep = declare_dependency(include_directories: public_includes, link_with: default_lib)
 meson.override_dependency('truegreen', truegreen_dep)
 internal_dep = declare_dependency(
   include_directories: private_includes,
@@ -51,12 +67,7 @@ internal_dep = declare_dependency(
   dependencies: library_dependencies,
 )
 
-import('pkgconfig').generate(
-  shared_lib,
-  description: 'Tells whether a green build can be believed',
-  libraries_private: ['-lstdc++', '-lm'],
-)
-
+subdir('package')
 if get_option('command')
   subdir('cli')
 endif

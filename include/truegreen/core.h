@@ -80,6 +80,9 @@ static inline tg_str tg_cstr(const char *text) {
 
 /* The version of the library that is running, as "MAJOR.MINOR.PATCH". Static; any thread. */
 TG_API const char *tg_version(void);
+/* The same as a number that grows, to compare with TG_VERSION_NUMBER(0, 1, 0). Any thread. */
+TG_API uint32_t tg_version_number(void);
+#define TG_VERSION_NUMBER(major, minor, patch) (1000000u * (major) + 1000u * (minor) + (patch))
 
 /* Why a call failed. Immutable. */
 typedef struct tg_error tg_error;

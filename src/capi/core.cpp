@@ -62,6 +62,11 @@ const char *tg_version(void) {
     return TG_VERSION_TEXT;
 }
 
+uint32_t tg_version_number(void) {
+    constexpr uint32_t parts[] = {TG_VERSION_PARTS};
+    return TG_VERSION_NUMBER(parts[0], parts[1], parts[2]);
+}
+
 tg_status tg_error_status(const tg_error *error) {
     return error != nullptr ? error->status : TG_OK;
 }

@@ -5,15 +5,16 @@
 #include "parser.h"
 
 namespace cli {
-namespace {
 
 Subcommands all_subcommands() {
     Subcommands all;
-    for (const auto group :
-         {gate_subcommands, report_subcommands, journal_subcommands, quarantine_subcommands})
+    for (const auto group : {gate_subcommands, report_subcommands, journal_subcommands,
+                             quarantine_subcommands, manual_subcommands, completion_subcommands})
         std::ranges::move(group(), std::back_inserter(all));
     return all;
 }
+
+namespace {
 
 // Under --json, standard output holds one document even when nothing could be judged.
 void print_unjudged(const char *message) {

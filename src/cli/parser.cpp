@@ -7,18 +7,10 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "flags.h"
+
 namespace cli {
 namespace {
-
-std::string text_of(tg_str text) {
-    return {text.data, text.size};
-}
-
-bool is_flag_of(const tg_option_info &option, const std::string &path) {
-    const std::string commands = "," + text_of(option.commands) + ",";
-    return commands.find("," + path + ",") != std::string::npos ||
-           commands.find("," + path.substr(0, path.find(' ')) + ",") != std::string::npos;
-}
 
 CLI::Option *add_value(CLI::App &app, const std::string &name, const std::string &help,
                        const std::function<void(const std::string &)> &take) {
@@ -57,10 +49,8 @@ void add_argument(CLI::App &app, const Argument &argument, Strings &values) {
 void declare(CLI::App &app, const Subcommand &subcommand, Invocation &invocation) {
     for (const Argument &argument : subcommand.arguments)
         add_argument(app, argument, invocation.arguments[argument.name]);
-    tg_option_info option{};
-    for (size_t i = 0; tg_option_info_get(i, &option, 1, sizeof option) == 1; ++i)
-        if (is_flag_of(option, subcommand.path))
-            add_library_option(app, option, invocation.options);
+    for (const tg_option_info &option : library_options(subcommand))
+        add_library_option(app, option, invocation.options);
 }
 
 bool takes_command(const Subcommands &subcommands, const Strings &words) {
@@ -74,9 +64,9 @@ bool takes_command(const Subcommands &subcommands, const Strings &words) {
 
 const Subcommand *parse_command_line(const Strings &words, const Subcommands &subcommands,
                                      Invocation &invocation) {
-    CLI::App root("Tells whether a green build can be believed.", "truegreen");
+    CLI::App root(program_help, "truegreen");
     root.set_version_flag("--version", std::string("truegreen ") + tg_version());
-    root.footer("Exit status: 0 green or done, 1 red, 2 could not judge.");
+    root.footer(std::string("Exit status: ") + exit_status_help);
     root.require_subcommand(1);
 
     const Subcommand *chosen = nullptr;
@@ -85,8 +75,7 @@ const Subcommand *parse_command_line(const Strings &words, const Subcommands &su
         CLI::App *parent =
             space == std::string::npos ? &root : root.get_subcommand(subcommand.path.substr(0, space));
         CLI::App *app = parent->add_subcommand(subcommand.path.substr(space + 1), subcommand.help);
-        app->add_flag("--json")->description(
-            "Put one JSON document on standard output, and all else on standard error.");
+        app->add_flag("--json")->description(json_help);
         app->require_subcommand(subcommand.run ? 0 : 1);
         if (subcommand.run) {
             declare(*app, subcommand, invocation);

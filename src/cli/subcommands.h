@@ -10,5 +10,9 @@ Subcommands gate_subcommands();
 Subcommands report_subcommands();
 Subcommands journal_subcommands();
 Subcommands quarantine_subcommands();
+Subcommands manual_subcommands();
+Subcommands completion_subcommands();
+
+Subcommands all_subcommands();
 
 } // namespace cli

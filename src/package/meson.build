@@ -1,0 +1,45 @@
+# How other builds find the installed library: pkg-config and CMake.
+
+system_libraries = []
+foreach dependency : library_dependencies
+  if dependency.type_name() == 'pkgconfig'
+    system_libraries += dependency.name()
+  endif
+endforeach
+# A C compiler does not link these by itself.
+runtime = ['-lstdc++', '-lm', '-pthread']
+
+pkgconfig = import('pkgconfig')
+about = {'name': 'truegreen', 'description': 'Tells whether a green build can be believed'}
+# Named by its path, because -ltruegreen prefers the shared library.
+archive = {'libraries': ['${libdir}/libtruegreen.a', runtime], 'requires': system_libraries}
+if wants_static
+  pkgconfig.generate(filebase: 'truegreen-static', kwargs: about + archive)
+endif
+if wants_shared
+  # The run path lets programs find the library in a private prefix.
+  run_path = get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']
+  pkgconfig.generate(
+    libraries: ['-L${libdir}', run_path, '-ltruegreen'],
+    libraries_private: runtime,
+    requires_private: system_libraries,
+    kwargs: about,
+  )
+else
+  pkgconfig.generate(kwargs: about + archive)
+endif
+
+foreach name : ['truegreen-config.cmake', 'truegreen-config-version.cmake']
+  configure_file(
+    input: name + '.in',
+    output: name,
+    configuration: {
+      'version': meson.project_version(),
+      'includedir': get_option('prefix') / get_option('includedir'),
+      'libdir': get_option('prefix') / get_option('libdir'),
+      'runtime': ';'.join(runtime),
+      'system_libraries': ' '.join(system_libraries),
+    },
+    install_dir: get_option('libdir') / 'cmake' / 'truegreen',
+  )
+endforeach
