@@ -65,6 +65,9 @@ TG_API size_t tg_findings_counter_count(const tg_findings *findings);
 TG_API size_t tg_findings_counters(const tg_findings *findings, size_t first, tg_counter *out, size_t count,
                                    size_t stride);
 
+/* A text that goes with the verdict, such as "state". Empty if there is none of that name. */
+TG_API tg_str tg_findings_field(const tg_findings *findings, tg_str name);
+
 /* Renders as text, JSON or Markdown. Another format is TG_ERROR_ARGUMENT. */
 TG_API tg_status tg_findings_render(const tg_findings *findings, tg_format format, tg_text **text,
                                     tg_error **error);

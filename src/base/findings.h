@@ -27,6 +27,8 @@ struct Findings {
     std::vector<Finding> items;
     std::vector<std::pair<std::string, int64_t>> counters;
     bool report_only = false;
+    // Texts that go with the verdict, such as "state". Only JSON shows them.
+    std::vector<std::pair<std::string, std::string>> fields{};
 
     void add(Finding finding) { items.push_back(std::move(finding)); }
     bool has_errors() const;

@@ -105,6 +105,8 @@ std::string as_json(const Findings &findings) {
     }
     Json document = Json::object();
     document.set("verdict", name_of(findings.verdict)).set("findings", std::move(items));
+    for (const auto &[name, value] : findings.fields)
+        document.set(name, value);
     for (const auto &[name, value] : findings.counters)
         document.set(name, Json::integer(value));
     if (findings.report_only)

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -59,6 +60,18 @@ std::vector<char *> c_strings(Strings &strings) {
     return pointers;
 }
 
+// A file rather than a pipe, so that a child that never reads it can block nobody.
+Fd open_input(std::string_view input) {
+    if (input.empty())
+        return open_file("/dev/null", O_RDONLY);
+    Fd file(memfd_create("input", MFD_CLOEXEC));
+    if (!file)
+        fail_errno("create", "a command's input");
+    write_all(file.get(), input, "a command's input");
+    lseek(file.get(), 0, SEEK_SET);
+    return file;
+}
+
 pid_t spawn(const Command &command, const std::string &marker, int output, int errors) {
     if (command.arguments.empty())
         fail(TG_ERROR_ARGUMENT, "no command was given");
@@ -66,6 +79,7 @@ pid_t spawn(const Command &command, const std::string &marker, int output, int e
     Strings environment = child_environment(command, marker);
     const std::vector<char *> argv = c_strings(arguments);
     const std::vector<char *> envp = c_strings(environment);
+    const Fd input = open_input(command.input);
 
     sigset_t none;
     sigset_t all;
@@ -80,11 +94,11 @@ pid_t spawn(const Command &command, const std::string &marker, int output, int e
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    int cause = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    int cause = posix_spawn_file_actions_adddup2(&actions, input.get(), STDIN_FILENO);
+    if (cause == 0)
+        cause = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     if (cause == 0)
         cause = posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
-    if (cause == 0)
-        cause = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     if (cause == 0 && !command.directory.empty())
         cause = posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
     pid_t pid = 0;

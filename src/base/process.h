@@ -19,6 +19,7 @@ struct Command {
     Path directory{};
     // Changes to this process's environment; nullopt removes a variable.
     std::map<std::string, std::optional<std::string>> environment{};
+    std::string input{}; // all of its standard input
 };
 
 struct ExitStatus {
@@ -40,7 +41,7 @@ struct Supervision {
     bool end_strays = false;
 };
 
-// Runs a command in its own process group, with no input, and ends that group afterwards.
+// Runs a command in its own process group, and ends that group afterwards.
 // Throws TG_ERROR_NOT_FOUND if there is no such program.
 ExitStatus run_process(const Command &command, const Supervision &supervision);
 

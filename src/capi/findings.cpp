@@ -41,6 +41,14 @@ size_t tg_findings_counters(const tg_findings *findings, size_t first, tg_counte
     });
 }
 
+tg_str tg_findings_field(const tg_findings *findings, tg_str name) {
+    if (findings != nullptr && name.data != nullptr)
+        for (const auto &[key, value] : findings->value.fields)
+            if (key == view(name))
+                return borrow(value);
+    return borrow("");
+}
+
 tg_status tg_findings_render(const tg_findings *findings, tg_format format, tg_text **text,
                              tg_error **error) {
     return create(text, error, [&] { return tg::render(required(findings, "findings").value, format); });
