@@ -4,6 +4,8 @@
 
 #include <truegreen/core.h>
 #include <truegreen/findings.h>
+#include <truegreen/journal.h>
 #include <truegreen/options.h>
+#include <truegreen/quarantine.h>
 
 #endif

@@ -1,5 +1,7 @@
 library_sources += files(
   'core.cpp',
   'findings.cpp',
+  'journal.cpp',
   'options.cpp',
+  'quarantine.cpp',
 )

@@ -3,10 +3,10 @@
 #include "flake/detection.h"
 
 #include <algorithm>
-#include <future>
 #include <thread>
 #include <tuple>
 
+#include "base/parallel.h"
 #include "flake/row_decoder.h"
 
 namespace tg {
@@ -140,16 +140,6 @@ void group_by_test(Flakes &flakes) {
     }
 }
 
-// Where no thread can be had, the work is done in this one.
-void in_parallel(size_t count, const std::function<void(size_t)> &work) {
-    std::vector<std::future<void>> others;
-    for (size_t i = 1; i < count; ++i)
-        others.push_back(std::async(std::launch::async | std::launch::deferred, work, i));
-    work(0);
-    for (std::future<void> &other : others)
-        other.get();
-}
-
 size_t threads_for(const Extent &rows) {
     constexpr uint64_t worth_a_thread = uint64_t{2} << 20;
     if (rows.size() < 2 * worth_a_thread)
@@ -196,7 +186,7 @@ Flakes detect_flakes(const Extent &rows, Cancel *cancel) {
     const std::vector<Extent> extents = split_lines(rows, threads);
     std::vector<Marks> marks(threads);
     std::atomic<uint64_t> malformed = 0;
-    in_parallel(threads, [&](size_t i) { malformed += mark_lines(extents[i], marks[i], cancel); });
+    parallel_for(threads, 1, [&](size_t i) { malformed += mark_lines(extents[i], marks[i], cancel); });
     Flakes flakes;
     flakes.malformed = malformed;
     if (!keep_conflicts(marks))
@@ -204,7 +194,7 @@ Flakes detect_flakes(const Extent &rows, Cancel *cancel) {
 
     // This time each thread takes a share of the keys, so that there is nothing to merge afterwards.
     flakes.parts.resize(threads);
-    in_parallel(threads, [&](size_t share) {
+    parallel_for(threads, 1, [&](size_t share) {
         Gatherer gatherer;
         RowDecoder decoder;
         LineReader lines(rows, cancel);

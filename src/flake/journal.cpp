@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "flake/compaction.h"
 #include "flake/journal_file.h"
-#include "flake/journal_import.h"
 
 namespace tg {
 
@@ -69,30 +68,6 @@ LoadedJournal Journal::load(Cancel *cancel) const {
 Flakes Journal::detect(Cancel *cancel) const {
     const JournalView view(directory_);
     return detect_flakes(view.rows(), cancel);
-}
-
-JournalTotals Journal::import_file(const Path &file, Cancel *cancel) {
-    return import_lines(file, directory_, cancel);
-}
-
-JournalTotals Journal::export_lines(const ByteSink &sink, bool with_details, Cancel *cancel) const {
-    const JournalView view(directory_);
-    RowWriter writer([&](std::string_view bytes) {
-        checkpoint(cancel);
-        sink(bytes);
-    });
-    JournalTotals totals;
-    totals.malformed = scan_rows(view.rows(), cancel, [&](Row row) {
-        if (row.origin.empty())
-            row.origin = view.origin();
-        if (!with_details)
-            row.detail = {};
-        for (int64_t i = 0; i < row.times; ++i)
-            writer.add(row.nth(i));
-        totals.observations += row.times;
-    });
-    writer.flush();
-    return totals;
 }
 
 JournalTotals Journal::compact(int64_t now_unix, Cancel *cancel) {

@@ -51,6 +51,9 @@ public:
     JournalTotals import_file(const Path &file, Cancel *cancel);
     // Writes one line for each observation.
     JournalTotals export_lines(const ByteSink &sink, bool with_details, Cancel *cancel) const;
+    JournalTotals export_file(const Path &file, bool with_details, Cancel *cancel) const;
+    // As TG_FORMAT_JSON, the lines become the items of one document.
+    JournalTotals export_to(int fd, tg_format format, bool with_details, Cancel *cancel) const;
     JournalTotals compact(int64_t now_unix, Cancel *cancel);
 
 private:

@@ -1,5 +1,3 @@
-#include "flake/journal_import.h"
-
 #include <algorithm>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -141,10 +139,10 @@ private:
 
 } // namespace
 
-JournalTotals import_lines(const Path &file, const Path &directory, Cancel *cancel) {
+JournalTotals Journal::import_file(const Path &file, Cancel *cancel) {
     const Fd input = open_seekable(file, cancel);
     LineReader lines({input.get(), file.native(), 0, file_size(input.get(), file.native())}, cancel);
-    Import importer(file, directory, cancel);
+    Import importer(file, directory_, cancel);
     while (const std::optional<std::string_view> line = lines.next())
         importer.read_line(*line);
     return importer.finish();

@@ -77,20 +77,18 @@ std::map<std::string, Strings> Quarantine::blocked(int64_t now_unix) const {
 
 size_t Quarantine::add(std::vector<QuarantineEntry> entries, int64_t now_unix) {
     std::ranges::for_each(entries, check);
-    Quarantine changed = *this;
+    const size_t before = entries_.size();
     for (QuarantineEntry &entry : entries) {
-        std::vector<size_t> &positions = changed.index_[identity_of(entry.package, entry.test)];
-        if (changed.update(entry, positions))
+        std::vector<size_t> &positions = index_[identity_of(entry.package, entry.test)];
+        if (update(entry, positions))
             continue;
         entry.expires_unix = std::max<int64_t>(entry.expires_unix, 0);
         entry.added_unix = entry.added_unix != 0 ? entry.added_unix : now_unix;
-        positions.push_back(changed.entries_.size());
-        changed.entries_.push_back(std::move(entry));
+        positions.push_back(entries_.size());
+        entries_.push_back(std::move(entry));
     }
-    changed.sort_and_index();
-    const size_t added = changed.entries_.size() - entries_.size();
-    *this = std::move(changed);
-    return added;
+    sort_and_index();
+    return entries_.size() - before;
 }
 
 // With no variant given, all of the test's entries are meant: editing a note must not widen an excuse. A
@@ -112,12 +110,9 @@ bool Quarantine::update(const QuarantineEntry &given, const std::vector<size_t> 
 
 size_t Quarantine::remove(std::string_view package, std::string_view test) {
     const TestId id = identity_of(package, test);
-    Quarantine changed = *this;
-    const size_t removed = std::erase_if(changed.entries_, [&](const QuarantineEntry &entry) {
-        return identity_of(entry.package, entry.test) == id;
-    });
-    changed.sort_and_index();
-    *this = std::move(changed);
+    const size_t removed = std::erase_if(
+        entries_, [&](const QuarantineEntry &entry) { return identity_of(entry.package, entry.test) == id; });
+    sort_and_index();
     return removed;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -53,8 +54,7 @@ public:
     // By package, test and variant.
     const std::vector<QuarantineEntry> &entries() const { return entries_; }
 
-    // Adds all of the entries or none, and returns how many were new. One that is there already takes the
-    // fields that are not empty.
+    // Returns how many were new. An entry that is there already takes the fields that are not empty.
     size_t add(std::vector<QuarantineEntry> entries, int64_t now_unix);
     // Removes the test's entries of every variant, and returns how many there were.
     size_t remove(std::string_view package, std::string_view test);
@@ -70,6 +70,9 @@ private:
     std::map<TestId, std::vector<size_t>> index_;
     JsonMembers unknown_;
 };
+
+// Keeps other editors of the file waiting. It locks the directory, so that no lock file is left there.
+std::unique_ptr<FileLock> lock_quarantine(const Path &file);
 
 // Reads a duration from now ("14d"), a date ("2030-01-31") or "never".
 int64_t parse_expiry(std::string_view text, int64_t now_unix);
