@@ -2,6 +2,7 @@
 #ifndef TRUEGREEN_TRUEGREEN_H
 #define TRUEGREEN_TRUEGREEN_H
 
+#include <truegreen/checker.h>
 #include <truegreen/core.h>
 #include <truegreen/findings.h>
 #include <truegreen/journal.h>

@@ -1,6 +1,8 @@
 library_sources += files(
   'cancel.cpp',
+  'checker.cpp',
   'clock.cpp',
+  'fields.cpp',
   'files.cpp',
   'findings.cpp',
   'findings_render.cpp',
@@ -11,6 +13,7 @@ library_sources += files(
   'options.cpp',
   'parallel.cpp',
   'process.cpp',
+  'task.cpp',
   'text.cpp',
   'walk.cpp',
 )

@@ -1,4 +1,5 @@
 library_sources += files(
+  'checker.cpp',
   'core.cpp',
   'findings.cpp',
   'journal.cpp',

@@ -1,5 +1,6 @@
 # C++, against the library's internals.
 foreach name : [
+  'checker',
 ]
   program = executable(name + '_test', name + '_test.cpp', dependencies: [internal_dep, cmocka])
   test(name, program, suite: 'unit', timeout: 300)
