@@ -12,6 +12,7 @@ wants_build() {
     want pkgconf has pkg-config
     want libcjson-dev pkg-config libcjson
     want libcli11-dev pkg-config CLI11
+    want libcurl4-openssl-dev pkg-config libcurl
     want libexpat1-dev pkg-config expat
     want libfmt-dev pkg-config fmt
     want libgit2-dev pkg-config libgit2

@@ -10,6 +10,7 @@ library_dependencies = [cjson, expat, fmt, libgit2, simdjson, threads, tomlplusp
 
 library_sources = []
 subdir('base')
+subdir('net')
 subdir('results')
 subdir('workspace')
 subdir('flake')
