@@ -51,6 +51,10 @@ std::optional<std::vector<DirectoryEntry>> list_directory(const std::string &dir
     return entries;
 }
 
+std::vector<DirectoryEntry> entries_of(const std::string &directory) {
+    return list_directory(directory).value_or(std::vector<DirectoryEntry>());
+}
+
 void walk_tree(const std::string &directory, const Visitor &visit) {
     const auto entries = list_directory(directory);
     if (!entries) {

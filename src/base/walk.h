@@ -17,6 +17,9 @@ struct DirectoryEntry {
 // Sorted by name. Empty if the directory is gone, and nullopt if it cannot be read.
 std::optional<std::vector<DirectoryEntry>> list_directory(const std::string &directory);
 
+// The same, where a directory that cannot be read may count as empty.
+std::vector<DirectoryEntry> entries_of(const std::string &directory);
+
 // Visits what is beneath `directory`, and enters a directory if `visit` returns true. It follows no link.
 // A directory that turns out to be unreadable is visited a second time, as such.
 using Visitor = std::function<bool(const std::string &path, const DirectoryEntry &entry)>;

@@ -8,6 +8,7 @@
 #include "base/walk.h"
 #include "workspace/executables.h"
 #include "workspace/fingerprint_state.h"
+#include "workspace/leftovers.h"
 #include "workspace/python_path.h"
 #include "workspace/work_tree.h"
 
@@ -56,6 +57,14 @@ FileSource input_files(const std::string &pattern, const Path &root, const Exclu
     return {path_within(root.native(), fixed) ? root.native() : fixed, std::move(list), &exclusions};
 }
 
+// Such as one under a home directory that is a repository and ignores everything.
+bool is_in_ignored_project(const Workspace &workspace, const FileSet &tree) {
+    if (workspace.directory == workspace.root || tree.reaches(workspace.directory))
+        return false;
+    const std::vector<DirectoryEntry> entries = entries_of(workspace.directory);
+    return holds_sources(entries) && !is_leftover_directory(entries);
+}
+
 std::vector<GoQuery> go_queries(GoQuery query, const Workspace &workspace, const FileSet &tree) {
     query.directory = workspace.directory / query.directory;
     for (std::string_view flag : query.flags)
@@ -78,6 +87,8 @@ std::vector<GoQuery> go_queries(GoQuery query, const Workspace &workspace, const
 Fingerprints::State::State(Workspace opened, const Strings &outputs, Cancel *token)
     : workspace(std::move(opened)), cancel(token), exclusions(exclusions_with(workspace, outputs)),
       tree(scan_work_tree(workspace.root, exclusions, cancel)), variant(machine_variant()) {
+    if (is_in_ignored_project(workspace, tree))
+        executed.push_back({"file", scan_work_tree(workspace.directory, exclusions, cancel)});
     for (const std::string &pattern : workspace.options.list("input"))
         if (!pattern.empty())
             inputs.push_back(
@@ -103,6 +114,14 @@ Variant Fingerprints::State::variant_of(const GoBuild *build) const {
         for (const auto &[name, value] : build->variant())
             all["go " + name] = value;
     return all;
+}
+
+std::vector<FileSet *> Fingerprints::State::file_sets() {
+    std::vector<FileSet *> sets{&tree};
+    for (std::vector<Part> *parts : {&inputs, &executed})
+        for (Part &part : *parts)
+            sets.push_back(&part.files);
+    return sets;
 }
 
 std::string Fingerprints::State::display(const std::string &path) const {
@@ -171,10 +190,8 @@ void Fingerprints::exclude(const Strings &outputs) {
     if (outputs.empty())
         return;
     state_->exclusions.add(outputs);
-    state_->tree.apply_exclusions();
-    for (auto *parts : {&state_->inputs, &state_->executed})
-        for (State::Part &part : *parts)
-            part.files.apply_exclusions();
+    for (FileSet *files : state_->file_sets())
+        files->apply_exclusions();
     for (GoBuild &build : state_->go_builds)
         build.apply_exclusions();
 }
@@ -231,10 +248,8 @@ std::map<std::string, std::string> Fingerprints::labels() const {
 }
 
 void Fingerprints::recheck() {
-    state_->tree.recheck();
-    for (auto *parts : {&state_->inputs, &state_->executed})
-        for (State::Part &part : *parts)
-            part.files.recheck();
+    for (FileSet *files : state_->file_sets())
+        files->recheck();
     for (GoBuild &build : state_->go_builds)
         build.recheck();
 }

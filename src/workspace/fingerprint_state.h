@@ -23,6 +23,8 @@ struct Fingerprints::State {
     const GoBuild *own_build(const std::string &package) const;
     // The conditions of a build's packages or, for null, of the workspace.
     Variant variant_of(const GoBuild *build) const;
+    // The tree, the inputs and what is executed.
+    std::vector<FileSet *> file_sets();
     // Relative to the root, if it is inside.
     std::string display(const std::string &path) const;
 

@@ -27,13 +27,13 @@ std::optional<std::string> literal_name(std::string_view component) {
     return name;
 }
 
+bool is_any_depth(std::string_view component) {
+    return component.size() >= 2 && component.find_first_not_of('*') == std::string_view::npos;
+}
+
 bool exists(const std::string &path) {
     struct stat info {};
     return lstat(path.c_str(), &info) == 0;
-}
-
-std::vector<DirectoryEntry> entries_of(const std::string &directory) {
-    return list_directory(directory).value_or(std::vector<DirectoryEntry>());
 }
 
 void add_directories_beneath(const std::string &directory, std::set<std::string> &found) {
@@ -50,7 +50,7 @@ std::set<std::string> expand_component(const std::set<std::string> &directories,
     const std::optional<std::string> literal = literal_name(component);
     std::set<std::string> found;
     for (const std::string &directory : directories) {
-        if (component == "**") {
+        if (is_any_depth(component)) {
             add_directories_beneath(directory, found);
         } else if (literal) {
             found.insert(child_path(directory, *literal));
@@ -67,7 +67,7 @@ std::set<std::string> expand_component(const std::set<std::string> &directories,
 
 Glob::Glob(std::string_view pattern) {
     for (const std::string_view component : split(pattern, '/')) {
-        if (component == "**")
+        if (is_any_depth(component))
             parts_.push_back({Part::Kind::any_depth, {}});
         else if (std::optional<std::string> name = literal_name(component))
             parts_.push_back({Part::Kind::literal, std::move(*name)});
@@ -137,7 +137,7 @@ GlobParts split_glob(const std::string &absolute_pattern) {
 
 std::vector<Path> expand_glob(const std::string &absolute_pattern) {
     auto [fixed, rest] = split_glob(absolute_pattern);
-    if (file_name(rest) == "**")
+    if (is_any_depth(file_name(rest)))
         rest += "/*";
     std::set<std::string> paths{fixed};
     for (const std::string_view component : split(rest, '/'))

@@ -26,7 +26,7 @@ GoBuild::GoBuild(GoListing listing, const Path &root, const Exclusions &exclusio
         packages_.emplace(name, Package{std::move(listed)});
     for_each_package([&](Package &package) {
         const ListedPackage &listed = package.listed;
-        if (listed.is_standard || listed.directory.empty() || !listed.cached_module.empty())
+        if (listed.is_standard || listed.has_error || !listed.cached_module.empty())
             return;
         package.library = FileSet(go_library_files(listed, exclusions), first);
         if (listed.is_matched)

@@ -115,10 +115,10 @@ public:
         std::error_code error;
         const std::string real = std::filesystem::canonical(path, error);
         // A link that leads back up would bring in the whole tree.
-        const bool is_entered =
-            !error && std::filesystem::is_directory(real, error) &&
-            (real == path || (path_within(root_, real) && !path_within(real, package_))) &&
-            entered_.insert(real).second;
+        const bool is_entered = !error && std::filesystem::is_directory(real, error) &&
+                                (!std::filesystem::is_symlink(path, error) ||
+                                 (path_within(root_, real) && !path_within(real, package_))) &&
+                                entered_.insert(real).second;
         if (!is_entered) {
             paths.push_back(path);
             return;

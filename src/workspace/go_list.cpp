@@ -53,9 +53,13 @@ Strings texts_of(Element object, std::string_view keys) {
     return texts;
 }
 
-// Go names a package that it compiles again for a test "NAME [TESTED.test]".
+// Go names a package that it compiles again, for a test or with a profile, "NAME [FOR]".
 std::string plain_name(const std::string &name) {
     return name.substr(0, name.find(" ["));
+}
+
+bool is_recompiled(Element object) {
+    return contains(text_at(object, "/ImportPath"), " [");
 }
 
 GoUnit read_unit(Element object, const UnitFields &fields) {
@@ -68,7 +72,7 @@ GoUnit read_unit(Element object, const UnitFields &fields) {
 
 ListedPackage read_package(Element object, const std::string &module_cache) {
     ListedPackage package;
-    package.is_matched = !has(object, "DepOnly") && !has(object, "ForTest");
+    package.is_matched = !has(object, "DepOnly") && !is_recompiled(object);
     package.is_standard = has(object, "Standard");
     package.has_error = has(object, "Error");
     if (package.is_standard && !package.is_matched)
@@ -99,7 +103,7 @@ void add_package(std::map<std::string, ListedPackage> &packages, Element object,
     const std::string for_test = text_at(object, "/ForTest");
     if (tested != packages.end() && tested->second.directory == package.directory)
         tested->second.godebug = text_at(object, "/DefaultGODEBUG");
-    else if (for_test.empty())
+    else if (!is_recompiled(object))
         packages.insert_or_assign(name, std::move(package));
     else if (name != for_test && name != for_test + "_test")
         packages.try_emplace(name, std::move(package));

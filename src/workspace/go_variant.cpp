@@ -97,8 +97,8 @@ GoFlags parse_go_flags(std::string_view goflags, const Strings &command_line) {
 
 Strings go_list_flags(const GoFlags &flags) {
     // Spelled out even when off, since the command line may have overridden GOFLAGS.
-    GoFlags chosen{{"asan", "false"}, {"buildvcs", "false"}, {"cover", "false"},
-                   {"msan", "false"}, {"race", "false"},     {"tags", ""}};
+    GoFlags chosen{
+        {"asan", "false"}, {"buildvcs", "false"}, {"msan", "false"}, {"race", "false"}, {"tags", ""}};
     for (const auto &[name, value] : flags)
         if (is_among(name, "asan compiler mod modfile msan overlay race tags"))
             chosen[name] = name == "mod" && value == "mod" ? "readonly" : value;

@@ -29,6 +29,10 @@ bool is_leftover_path(std::string_view path) {
            path.ends_with("/Testing/Temporary");
 }
 
+bool holds_sources(std::span<const DirectoryEntry> entries) {
+    return std::ranges::any_of(entries, is_source);
+}
+
 bool is_leftover_directory(std::span<const DirectoryEntry> sorted_entries) {
     const auto holds = [&](std::string_view name) { return has(sorted_entries, name); };
     // A build directory may hold generated sources, but not the file that it was configured from.
@@ -37,8 +41,7 @@ bool is_leftover_directory(std::span<const DirectoryEntry> sorted_entries) {
     if (holds("meson-private"))
         return !holds("meson.build");
     const bool is_go_cache = holds("00") && holds("ff") && holds("README");
-    return (holds("CACHEDIR.TAG") || holds("pyvenv.cfg") || is_go_cache) &&
-           std::ranges::none_of(sorted_entries, is_source);
+    return (holds("CACHEDIR.TAG") || holds("pyvenv.cfg") || is_go_cache) && !holds_sources(sorted_entries);
 }
 
 } // namespace tg

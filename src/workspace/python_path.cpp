@@ -84,10 +84,6 @@ bool is_metadata(std::string_view name) {
     return name.ends_with(".dist-info") || name.ends_with(".egg-info");
 }
 
-std::vector<DirectoryEntry> entries_of(const std::string &directory) {
-    return list_directory(directory).value_or(std::vector<DirectoryEntry>());
-}
-
 class ImportLister {
 public:
     ImportLister(std::string directory, std::string root)

@@ -32,7 +32,7 @@ Owned<T> open_owned(int (*open)(T **, Argument), std::type_identity_t<Argument> 
 std::optional<Path> find_git_directory(const Path &root) {
     const std::string pointer = read_if_regular(root / ".git");
     std::string_view target = trim(pointer);
-    const Path directory = root / (consume(target, "gitdir: ") ? target : ".git");
+    Path directory = root / (consume(target, "gitdir: ") ? target : ".git");
     std::error_code ignored;
     if (!std::filesystem::exists(std::filesystem::symlink_status(directory / "HEAD", ignored)))
         return std::nullopt;

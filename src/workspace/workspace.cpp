@@ -98,7 +98,7 @@ Path cache_base(const Workspace &workspace) {
 } // namespace
 
 Path Workspace::quarantine_file() const {
-    if (const std::string given = options.text("quarantine"); !given.empty())
+    if (std::string given = options.text("quarantine"); !given.empty())
         return given;
     const std::vector<Path> candidates = default_quarantine_files();
     const auto found = std::ranges::find_if(candidates, is_present);

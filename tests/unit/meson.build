@@ -1,7 +1,11 @@
 # C++, against the library's internals.
 foreach name : [
   'checker',
+  'executed_code',
+  'fingerprint',
+  'workspace',
 ] + (curl.found() ? ['net'] : [])
+]
   program = executable(name + '_test', name + '_test.cpp', dependencies: [internal_dep, cmocka])
   test(name, program, suite: 'unit', timeout: 300)
 endforeach
