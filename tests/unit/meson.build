@@ -5,7 +5,6 @@ foreach name : [
   'fingerprint',
   'workspace',
 ] + (curl.found() ? ['net'] : [])
-]
   program = executable(name + '_test', name + '_test.cpp', dependencies: [internal_dep, cmocka])
   test(name, program, suite: 'unit', timeout: 300)
 endforeach
