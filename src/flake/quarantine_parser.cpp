@@ -78,7 +78,6 @@ private:
             refuse("it is not a JSON object");
         int64_t version = 0;
         const simdjson::error_code error = document_["version"].get(version);
-        document_.rewind();
         if (error == simdjson::NO_SUCH_FIELD || error == simdjson::INCORRECT_TYPE ||
             error == simdjson::NUMBER_ERROR)
             refuse(R"(it needs "version": 1)");
@@ -86,6 +85,7 @@ private:
             throw simdjson::simdjson_error(error);
         if (version != 1)
             refuse(fmt::format("it is of version {}, and this truegreen reads version 1", version));
+        document_.rewind();
     }
 
     static bool is_null(json::value value) { return trim(value.raw_json_token()) == "null"; }

@@ -1,5 +1,7 @@
 #include "flake/row_writer.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/error.h"
@@ -25,8 +27,33 @@ std::string clip(std::string_view detail) {
 
 } // namespace
 
+// Inlined, each opening is copied by a move or two.
+[[gnu::always_inline]] inline void RowWriter::put(std::string_view bytes) {
+    if (used_ + bytes.size() > buffer_.size()) [[unlikely]]
+        buffer_.resize((used_ + bytes.size()) * 2);
+    std::copy(bytes.begin(), bytes.end(), buffer_.data() + used_);
+    used_ += bytes.size();
+}
+
+[[gnu::always_inline]] inline void RowWriter::text(std::string_view opening, std::string_view value) {
+    put(opening);
+    if (plain_json_prefix(value) == value.size()) {
+        put("\"");
+        put(value);
+        put("\"");
+    } else {
+        put(json_string(value));
+    }
+}
+
+[[gnu::always_inline]] inline void RowWriter::number(std::string_view opening, int64_t value) {
+    const fmt::format_int digits(value);
+    put(opening);
+    put({digits.data(), digits.size()});
+}
+
 void RowWriter::add(const Row &row) {
-    const size_t start = pending_.size();
+    const size_t start = used_;
     text(R"({"package":)", row.package);
     text(R"(,"test":)", row.test);
     text(R"(,"fingerprint":)", row.fingerprint);
@@ -45,28 +72,17 @@ void RowWriter::add(const Row &row) {
     }
     if (!row.origin.empty())
         text(R"(,"origin":)", row.origin);
-    pending_ += "}\n";
-    if (pending_.size() - start > longest_line)
+    put("}\n");
+    if (used_ - start > longest_line)
         fail(TG_ERROR_LIMIT, "an observation of '{}' is larger than the limit of {} bytes",
              printable(row.test.substr(0, 100)), longest_line);
-    if (pending_.size() >= piece_size)
+    if (used_ >= piece_size)
         flush();
 }
 
 void RowWriter::flush() {
-    if (!pending_.empty())
-        sink_(pending_);
-    pending_.clear();
-}
-
-void RowWriter::text(std::string_view opening, std::string_view value) {
-    pending_ += opening;
-    append_json_string(pending_, value);
-}
-
-void RowWriter::number(std::string_view opening, int64_t value) {
-    const fmt::format_int digits(value);
-    pending_.append(opening).append(digits.data(), digits.size());
+    if (used_ > 0)
+        sink_({buffer_.data(), std::exchange(used_, 0)});
 }
 
 } // namespace tg

@@ -15,14 +15,16 @@ public:
     void add(const Row &row);
     void flush();
     // Forgets what has not been handed on.
-    void discard() { pending_.clear(); }
+    void discard() { used_ = 0; }
 
 private:
+    void put(std::string_view bytes);
     void text(std::string_view opening, std::string_view value);
     void number(std::string_view opening, int64_t value);
 
     ByteSink sink_;
-    std::string pending_;
+    std::string buffer_;
+    size_t used_ = 0;
 };
 
 } // namespace tg

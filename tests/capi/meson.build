@@ -1,6 +1,9 @@
 # Pure C, against the shared library and the public headers alone.
 foreach name : [
+  'journal',
+  'journal_faults',
   'options',
+  'quarantine',
 ]
   program = executable(
     name + '_test',

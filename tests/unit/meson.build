@@ -1,6 +1,7 @@
 # C++, against the library's internals.
 foreach name : [
   'checker',
+  'evidence',
   'executed_code',
   'fingerprint',
   'workspace',
