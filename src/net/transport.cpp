@@ -232,12 +232,12 @@ void check(CURLMcode code) {
 
 } // namespace
 
-Origin origin_of(const std::string &text) {
-    const Url url = parse_url(text);
-    Origin origin{part_of(url, CURLUPART_SCHEME), lower_case(part_of(url, CURLUPART_HOST)),
-                  part_of(url, CURLUPART_PORT, CURLU_DEFAULT_PORT)};
+Origin origin_of(const std::string &url) {
+    const Url parsed = parse_url(url);
+    Origin origin{part_of(parsed, CURLUPART_SCHEME), lower_case(part_of(parsed, CURLUPART_HOST)),
+                  part_of(parsed, CURLUPART_PORT, CURLU_DEFAULT_PORT)};
     if (origin.scheme != "http" && origin.scheme != "https")
-        fail(TG_ERROR_ARGUMENT, "'{}' is not an http or https URL", displayed_url(text));
+        fail(TG_ERROR_ARGUMENT, "'{}' is not an http or https URL", displayed_url(url));
     return origin;
 }
 
