@@ -8,5 +8,6 @@
 #include <truegreen/journal.h>
 #include <truegreen/options.h>
 #include <truegreen/quarantine.h>
+#include <truegreen/report.h>
 
 #endif

@@ -5,4 +5,5 @@ library_sources += files(
   'journal.cpp',
   'options.cpp',
   'quarantine.cpp',
+  'report.cpp',
 )

@@ -1,9 +1,27 @@
+#include <algorithm>
+
 #include "subcommands.h"
 
 namespace cli {
+namespace {
+
+tg_exit_code parse(const Invocation &invocation) {
+    Strings files = invocation.all("REPORT");
+    std::ranges::replace(files, std::string("-"), std::string("/dev/stdin"));
+    const std::vector<tg_str> paths = borrow_all(files);
+    const auto report =
+        make(tg_report_free, tg_report_read, paths.data(), paths.size(), invocation.options, nullptr);
+    print_rendered(tg_report_render, report.get(), invocation.format(), invocation.options);
+    return TG_EXIT_GREEN;
+}
+
+} // namespace
 
 Subcommands report_subcommands() {
-    return {};
+    return {{"parse",
+             "Read test reports and show what they hold, without judging or recording them.",
+             {{"REPORT", "A report in any known format, or - for standard input.", true, true}},
+             parse}};
 }
 
 } // namespace cli

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/text.h"
+#include "results/scan.h"
 
 namespace tg {
 namespace {
@@ -33,6 +33,24 @@ TestId pytest_identity(std::string_view node_id) {
     std::string name = names.back().append(node_id.substr(address.size()));
     names.pop_back();
     return {join(names, "."), std::move(name)};
+}
+
+std::string meson_project_name(std::string_view project) {
+    std::string name(project);
+    std::ranges::replace_if(
+        name, [](char c) { return c == ' ' || c == ':'; }, '_');
+    return name;
+}
+
+TestId meson_identity(std::string_view logged_name, std::string_view project) {
+    // A test's own name never holds a colon.
+    const std::string_view prefix = before(logged_name, " / ");
+    const std::string_view first = before(prefix, ":");
+    if (prefix != logged_name && !contains(first, " "))
+        return {std::string(first), std::string(after(logged_name, " / "))};
+    if (first != prefix)
+        return {std::string(first.substr(first.rfind(' ') + 1)), std::string(after(logged_name, ":"))};
+    return {meson_project_name(project), std::string(logged_name)};
 }
 
 TestId canonical_identity(std::string_view package, std::string_view name) {

@@ -34,6 +34,9 @@ private:
 };
 
 // Reads files into one report. Throws, naming the file, if one is unreadable or in no known format.
+// "/dev/stdin" is standard input, whatever kind of file that is.
 Report read_reports(const std::vector<Path> &paths, const ReadSettings &settings);
+
+[[noreturn]] void fail_unrecognised(std::string_view name);
 
 } // namespace tg

@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "results/cargo_targets.h"
 
 namespace tg {
 
@@ -74,6 +75,8 @@ struct Report {
     std::vector<Test> tests; // each (package, name) once, in order of first appearance
     std::vector<Problem> problems;
     std::vector<Package> packages; // for Go and libtest
+    // The test binaries that Cargo said it built, and any others that it ran.
+    std::vector<CargoTarget> cargo_targets;
     Dialect dialect = Dialect::other;
     bool recognised = false;     // whether any input was in a known format
     bool hides_failures = false; // the format can show a failure as a pass, as Meson's JUnit does
@@ -90,6 +93,16 @@ struct Counts {
     size_t flaky = 0;
 };
 
+// Whether one attempt passed and another failed by itself.
+bool is_flaky(const Test &test);
+
+// By last attempt. A flaky test is counted again as flaky.
 Counts count_tests(const Report &report);
+
+// "pass", "fail", "timeout" or "skip".
+std::string_view outcome_word(tg_outcome outcome);
+
+// "build_failed", "outside_test", "incomplete" or "cut_short".
+std::string_view problem_word(Problem::Kind kind);
 
 } // namespace tg
