@@ -5,6 +5,8 @@
 #include <truegreen/checker.h>
 #include <truegreen/core.h>
 #include <truegreen/findings.h>
+#include <truegreen/fingerprint.h>
+#include <truegreen/gate.h>
 #include <truegreen/journal.h>
 #include <truegreen/options.h>
 #include <truegreen/quarantine.h>

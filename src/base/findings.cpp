@@ -14,8 +14,11 @@ bool covers(const Acceptance &acceptance, const Finding &finding) {
 
 } // namespace
 
-bool Findings::has_errors() const {
-    return std::ranges::count(items, TG_SEVERITY_ERROR, &Finding::severity) > 0;
+bool has_standing_errors(const Findings &findings, const Options &options) {
+    return std::ranges::any_of(findings.items, [&](const Finding &finding) {
+        const auto accepts = [&](const Acceptance &acceptance) { return covers(acceptance, finding); };
+        return finding.severity == TG_SEVERITY_ERROR && std::ranges::none_of(options.acceptances, accepts);
+    });
 }
 
 Findings unjudged(std::string_view cause) {
@@ -36,7 +39,7 @@ void conclude(Findings &findings, const Options &options, bool judged) {
     std::ranges::stable_sort(findings.items, std::greater(), &Finding::severity);
     findings.report_only = options.flag("report-only");
     if (judged)
-        findings.verdict = findings.has_errors() ? TG_VERDICT_RED : TG_VERDICT_GREEN;
+        findings.verdict = has_standing_errors(findings, options) ? TG_VERDICT_RED : TG_VERDICT_GREEN;
 }
 
 tg_exit_code exit_code(const Findings &findings) {

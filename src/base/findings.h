@@ -31,11 +31,13 @@ struct Findings {
     std::vector<std::pair<std::string, std::string>> fields{};
 
     void add(Finding finding) { items.push_back(std::move(finding)); }
-    bool has_errors() const;
 };
 
 // The findings of a check that could not be made.
 Findings unjudged(std::string_view cause);
+
+// Whether there is an error that the settings do not accept.
+bool has_standing_errors(const Findings &findings, const Options &options);
 
 // Applies the accepted findings and `report-only`, puts the worst first, and gives the verdict.
 // A check that could not be `judged` stays unjudged whatever is accepted.

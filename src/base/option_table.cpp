@@ -46,7 +46,7 @@ constexpr OptionSpec table[] = {
     {"retries", TG_OPTION_INT, "2", "N", "run", setting,
      "Retry a failed test up to N times alone, and up to N times in its suite, to classify it."},
     {"retry-budget", TG_OPTION_DURATION, "10m", "DURATION", "run", setting,
-     "Stop retrying after this long. A confirming run is not a retry, and has no limit."},
+     "Stop retrying after this long. The default grows to three times the first run. Confirming has no limit."},
     {"flaky", TG_OPTION_TEXT, "fail", "fail|pass", "run", setting,
      "With 'pass', accept a flake outside the quarantine once a replay of its suite has passed whole."},
     {"skip-template", TG_OPTION_TEXT, "", "SHELL_COMMAND", "run", setting,

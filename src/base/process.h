@@ -14,11 +14,13 @@ namespace tg {
 // Empty if the variable is not set.
 std::string environment_value(const char *name);
 
+// Changes to this process's environment; nullopt removes a variable.
+using Environment = std::map<std::string, std::optional<std::string>>;
+
 struct Command {
     Strings arguments;
     Path directory{};
-    // Changes to this process's environment; nullopt removes a variable.
-    std::map<std::string, std::optional<std::string>> environment{};
+    Environment environment{};
     std::string input{}; // all of its standard input
 };
 
@@ -28,6 +30,8 @@ struct ExitStatus {
     int code = 0; // the exit code, or the signal
 
     bool ok() const { return kind == Kind::exited && code == 0; }
+    // Whether we saw the command come to its own end, or to the deadline.
+    bool was_observed() const { return kind != Kind::cancelled && kind != Kind::lost; }
     // "exited with status 1"
     std::string describe() const;
 };

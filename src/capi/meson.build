@@ -2,6 +2,8 @@ library_sources += files(
   'checker.cpp',
   'core.cpp',
   'findings.cpp',
+  'fingerprint.cpp',
+  'gate.cpp',
   'journal.cpp',
   'options.cpp',
   'quarantine.cpp',

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "parser.h"
 
@@ -26,6 +27,8 @@ tg_exit_code run(const Strings &words) {
     // An ignored SIGCHLD is inherited, and would lose every exit status.
     std::signal(SIGCHLD, SIG_DFL);
     const auto options = make(tg_options_free, tg_options_new);
+    call(tg_options_set_text, options.get(), tg_cstr("markdown"),
+         tg_cstr(std::getenv("GITHUB_STEP_SUMMARY")));
     const Subcommands subcommands = all_subcommands();
     Invocation invocation;
     invocation.options = options.get();

@@ -6,16 +6,19 @@ namespace cli {
 namespace {
 
 tg_exit_code parse(const Invocation &invocation) {
-    Strings files = invocation.all("REPORT");
-    std::ranges::replace(files, std::string("-"), std::string("/dev/stdin"));
-    const std::vector<tg_str> paths = borrow_all(files);
-    const auto report =
-        make(tg_report_free, tg_report_read, paths.data(), paths.size(), invocation.options, nullptr);
+    const auto report = read_reports(invocation);
     print_rendered(tg_report_render, report.get(), invocation.format(), invocation.options);
     return TG_EXIT_GREEN;
 }
 
 } // namespace
+
+Owned<tg_report> read_reports(const Invocation &invocation) {
+    Strings files = invocation.all("REPORT");
+    std::ranges::replace(files, std::string("-"), std::string("/dev/stdin"));
+    const std::vector<tg_str> paths = borrow_all(files);
+    return make(tg_report_free, tg_report_read, paths.data(), paths.size(), invocation.options, nullptr);
+}
 
 Subcommands report_subcommands() {
     return {{"parse",

@@ -15,4 +15,7 @@ Subcommands completion_subcommands();
 
 Subcommands all_subcommands();
 
+// Reads the argument REPORT.
+Owned<tg_report> read_reports(const Invocation &invocation);
+
 } // namespace cli

@@ -194,6 +194,7 @@ void GoRun::settle_open_tests(GoEnd end) {
         } else if (end != GoEnd::passed || !entry.inside_another) {
             entry.attempt.interrupted =
                 !is_failure(entry.attempt.outcome) && (entry.paused || !cause_is_clear);
+            entry.attempt.bystander = entry.attempt.interrupted && (entry.paused || blamed_);
             entry.attempt.outcome = unfinished;
             left_tests_ = true;
         }

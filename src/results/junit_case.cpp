@@ -71,6 +71,8 @@ void add_ctest_case(const JunitCase &item, ReportBuilder &builder) {
     if (item.status == "notrun" && !item.skip_message.starts_with("SKIP_") &&
         item.skip_message != "Disabled") {
         attempt = {.outcome = TG_OUTCOME_FAIL, .interrupted = true, .detail = item.skip_message};
+        builder.add_problem(Problem::Kind::incomplete, item.name, "CTest could not start the test",
+                            item.skip_message);
     } else if (is_failure(attempt.outcome)) {
         attempt.detail = item.failures.empty() ? "" : detail_of(item.failures[0]);
     }

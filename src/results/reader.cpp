@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "results/pytest_events.h"
 #include "results/stream_reader.h"
 
 namespace tg {
@@ -86,6 +87,8 @@ struct ReportReader::State {
     ReportBuilder builder;
     StreamReader stream;
     Hasher hasher;
+    bool is_fresh = true;
+    std::optional<std::string> pytest_events;
 };
 
 ReportReader::ReportReader(ReadSettings settings) : state_(std::make_unique<State>(std::move(settings))) {}
@@ -93,6 +96,12 @@ ReportReader::ReportReader(ReadSettings settings) : state_(std::make_unique<Stat
 ReportReader::~ReportReader() = default;
 
 void ReportReader::feed(std::string_view bytes) {
+    if (std::exchange(state_->is_fresh, false) && bytes.starts_with(pytest_events_start))
+        state_->pytest_events.emplace();
+    if (state_->pytest_events) {
+        *state_->pytest_events += bytes;
+        return;
+    }
     state_->hasher.bytes(bytes);
     state_->stream.feed(bytes);
 }
@@ -100,6 +109,8 @@ void ReportReader::feed(std::string_view bytes) {
 Report ReportReader::finish() {
     // The reader starts afresh, so that a second call is harmless.
     const auto state = std::exchange(state_, std::make_unique<State>(state_->settings));
+    if (state->pytest_events)
+        return read_pytest_events(*state->pytest_events).report;
     state->stream.finish();
     state->builder.report.content = state->hasher.digest();
     return std::move(state->builder.report);

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "results/cargo_targets.h"
+#include "results/identity.h"
 
 namespace tg {
 
@@ -34,6 +35,7 @@ struct Attempt {
     double seconds = 0;
     std::string detail{}; // kept for failures only
     std::vector<Subtest> subtests{};
+    bool bystander = false; // interrupted, and known not to be the cause
 };
 
 struct Test {
@@ -69,6 +71,14 @@ struct Package {
     std::string shuffle_seed{};
 };
 
+// What a runner said about itself, beyond its results.
+struct Conditions {
+    std::map<std::string, std::string> variant;
+    Strings python_path;
+    Strings outputs;
+    std::vector<TestId> selected; // whether or not they got to run
+};
+
 enum class Dialect { go, pytest, rust, meson, ctest, other };
 
 struct Report {
@@ -77,6 +87,7 @@ struct Report {
     std::vector<Package> packages; // for Go and libtest
     // The test binaries that Cargo said it built, and any others that it ran.
     std::vector<CargoTarget> cargo_targets;
+    std::optional<Conditions> conditions;
     Dialect dialect = Dialect::other;
     bool recognised = false;     // whether any input was in a known format
     bool hides_failures = false; // the format can show a failure as a pass, as Meson's JUnit does

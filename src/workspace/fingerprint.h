@@ -7,6 +7,7 @@
 
 #include "base/cancel.h"
 #include "base/hash.h"
+#include "base/process.h"
 #include "workspace/workspace.h"
 
 namespace tg {
@@ -14,9 +15,10 @@ namespace tg {
 // How to ask `go list` about the packages under test.
 struct GoQuery {
     std::string program = "go";
-    Path directory{};   // if empty, the workspace's
-    Strings flags{};    // the build flags from the command line, each as "-name" or "-name=value"
-    Strings patterns{}; // if empty, every package of every module in the workspace
+    Path directory{};          // if empty, the workspace's
+    Strings flags{};           // the build flags from the command line, each as "-name" or "-name=value"
+    Strings patterns{};        // if empty, every package of every module in the workspace
+    Environment environment{}; // what the command changes
 };
 
 // The code under test and its variant, as they were when each part was added.

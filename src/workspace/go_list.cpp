@@ -115,7 +115,9 @@ std::optional<std::string> ask_go(const GoQuery &query, Strings arguments, const
     arguments.insert(arguments.end(), more.begin(), more.end());
     try {
         // Go spells its paths as $PWD does, links and all.
-        Captured answer = capture({arguments, query.directory, {{"PWD", query.directory}}}, cancel);
+        Command command{arguments, query.directory, query.environment};
+        command.environment["PWD"] = query.directory;
+        Captured answer = capture(command, cancel);
         if (answer.status.ok())
             return std::move(answer.output);
     } catch (const Error &) {

@@ -41,7 +41,9 @@ bool is_leftover_directory(std::span<const DirectoryEntry> sorted_entries) {
     if (holds("meson-private"))
         return !holds("meson.build");
     const bool is_go_cache = holds("00") && holds("ff") && holds("README");
-    return (holds("CACHEDIR.TAG") || holds("pyvenv.cfg") || is_go_cache) && !holds_sources(sorted_entries);
+    // Cargo writes no tag into a target directory that nextest made first.
+    const bool is_cache = holds("CACHEDIR.TAG") || holds(".rustc_info.json");
+    return (is_cache || holds("pyvenv.cfg") || is_go_cache) && !holds_sources(sorted_entries);
 }
 
 } // namespace tg

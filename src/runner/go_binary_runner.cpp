@@ -1,0 +1,118 @@
+// A test binary from `go test -c`, or one that gates itself from TestMain.
+#include "base/error.h"
+#include "runner/go_flags.h"
+#include "runner/runner.h"
+
+namespace tg {
+namespace {
+
+class GoBinaryRunner : public Runner {
+public:
+    GoBinaryRunner(const Strings &command, Launcher &launcher)
+        : program_(command[0]), words_(command.begin() + 1, command.end()), launcher_(launcher) {
+        Strings own;
+        for (size_t i = 0; i < words_.size(); ++i) {
+            const bool is_own = words_[i].starts_with("-test.") || words_[i].starts_with("--test.");
+            const bool is_value = i > 0 && !words_[i].starts_with('-') &&
+                                  words_[i - 1].starts_with("-test.") && !contains(words_[i - 1], "=");
+            (is_own || is_value ? own : custom_).push_back(words_[i]);
+        }
+        const GoCommandLine line = parse_go_command_line(own);
+        flags_ = line.flags;
+        plumbing_ = Arguments(line.passthrough, "-test.testlogfile -test.gocoverdir");
+        pinned_ = pin_go_shuffle(flags_);
+    }
+
+    Abilities abilities() const override { return {true, true, true, false}; }
+
+    Strings prepare() override { return go_outputs(flags_, launcher_.workspace().directory); }
+
+    void describe(Gate &gate) override {
+        GoQuery query = read_build_information();
+        query.environment = launcher_.environment();
+        if (!query.patterns.empty())
+            gate.fingerprints().add_go_packages(query);
+        // `go test` has just built it from these sources. Run by hand, it may be stale.
+        const bool is_from_go_test = plumbing_.has("-test.paniconexit0");
+        if (!is_from_go_test && contains(program_, "/"))
+            gate.fingerprints().add_variant(
+                "executable",
+                hash_bytes(read_file(launcher_.workspace().directory / program_, size_t{4} << 30)).hex());
+        const bool has_default_timeout = is_from_go_test && flags_.value("-timeout") == "10m0s";
+        gate.recorder().selection.common =
+            go_selection(has_default_timeout ? flags_.without("-timeout") : flags_, custom_);
+    }
+
+    Execution execute(const Plan &plan) override {
+        const bool is_original = plan.role == Role::original;
+        Strings flags = flags_.words() + pinned_;
+        if (!is_go_flag_on(flags_, "-v"))
+            flags.emplace_back("-v");
+        if (!is_original)
+            flags = flags + go_rerun_flags(flags_, plan, original_, launcher_);
+        for (std::string &flag : flags)
+            flag.insert(1, "test.");
+        const Arguments plumbing =
+            is_original ? plumbing_ : plumbing_.without("-test.testlogfile -test.gocoverdir");
+
+        ReadSettings settings = launcher_.read_settings();
+        settings.package = package_;
+        ReportReader reader(settings);
+        const Command command =
+            launcher_.command(Strings{program_} + plumbing.words() + flags + custom_, plan);
+        const ExitStatus status = launcher_.run(command, [&](std::string_view bytes) {
+            launcher_.show(bytes);
+            reader.feed(bytes);
+        });
+        Execution execution{plan, reader.finish(), status};
+        if (is_original && !status.ok())
+            original_ = execution.report;
+        return execution;
+    }
+
+private:
+    // The binary records its package and its build flags.
+    GoQuery read_build_information() {
+        GoQuery query;
+        package_ = launcher_.workspace().options.text("package");
+        std::string information;
+        try {
+            information = launcher_.ask({"go", "version", "-m", program_}).output;
+        } catch (const Error &) {
+            checkpoint(launcher_.cancel()); // a machine with no Go can still run the binary
+        }
+        for (std::string_view line : split(information, '\n')) {
+            if (consume(line, "\tpath\t") && line.ends_with(".test") && package_.empty())
+                package_ = line.substr(0, line.size() - 5);
+            else if (consume(line, "\tbuild\t") &&
+                     is_one_of(line.substr(0, line.find('=')), "-asan -msan -race -tags"))
+                query.flags.emplace_back(line);
+        }
+        if (!package_.empty())
+            query.patterns = {package_};
+        return query;
+    }
+
+    std::string program_;
+    Strings words_;
+    Launcher &launcher_;
+    Arguments flags_;
+    Arguments plumbing_; // what `go test` tells the binary for its own purposes
+    Strings custom_;     // the tests' own flags and arguments
+    Strings pinned_;
+    std::string package_;
+    Report original_;
+};
+
+} // namespace
+
+// Other tools name their tests *.test too, so one of Go's flags has to be there.
+std::unique_ptr<Runner> go_binary_runner(const Strings &command, Launcher &launcher) {
+    const bool has_go_flag =
+        std::ranges::any_of(command, [](const std::string &word) { return word.starts_with("-test."); });
+    if (!command[0].ends_with(".test") || !has_go_flag)
+        return nullptr;
+    return std::make_unique<GoBinaryRunner>(command, launcher);
+}
+
+} // namespace tg

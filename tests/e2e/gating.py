@@ -1,0 +1,63 @@
+"""What the tests of the gate share."""
+
+
+def run(project, *words, expect, **options):
+    """Gates a command, and gives the JSON document."""
+    return project.json("run", *words, expect=expect, **options)
+
+
+def kinds(result):
+    return sorted(finding["kind"] for finding in result["findings"])
+
+
+def found(result):
+    return {(finding["kind"], finding["subject"]) for finding in result["findings"]}
+
+
+def counts(result):
+    return result["passed"], result["failed"], result["skipped"]
+
+
+def quarantine(project, package, *tests):
+    for test in tests:
+        project.truegreen("quarantine", "add", package, test)
+
+
+def flakes(project):
+    return {(flake["package"], flake["test"]) for flake in project.json("flakes")["flakes"]}
+
+
+def times_run(project, name):
+    """How often a fixture test has counted itself in the state folder."""
+    path = project.state / name
+    return path.stat().st_size if path.exists() else 0
+
+
+def forget_runs(project):
+    for path in project.state.iterdir():
+        path.unlink()
+
+
+GO_HEADER = """package {name}
+
+import ("log"; "os"; "path/filepath"; "testing"; "time")
+
+var _, _ = log.Fatal, time.Sleep
+
+// nth counts this call, across processes.
+func nth(name string) int64 {{
+	file, _ := os.OpenFile(filepath.Join(os.Getenv("STATE"), name), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	defer file.Close()
+	file.WriteString("x")
+	info, _ := file.Stat()
+	return info.Size()
+}}
+"""
+GO_OK = 'func TestOK(t *testing.T) { nth("ok") }\n'
+GO_FLAKY = 'func TestFlaky(t *testing.T) { if nth("flaky") == 1 { t.Fatal("unlucky") } }\n'
+GO_BROKEN = 'func TestBroken(t *testing.T) { nth("broken"); t.Fatal("always") }\n'
+
+
+def go_package(project, name, *functions):
+    project.write("go.mod", "module ex\n\ngo 1.22\n")
+    project.write(f"{name}/{name}_test.go", GO_HEADER.format(name=name) + "\n".join(functions))
