@@ -18,7 +18,7 @@ dev_lint() {
     check '\.go$' vet_go
     check '\.rs$' rustfmt --edition 2021 --check
     check "$c_sources" tidy
-    # The bindings' linters, and the check that their generated files have not drifted, go here.
+    (($#)) || python bindings/generate --check || failed+=(generate)
     ((${#failed[@]} == 0)) || { say "lint failed: ${failed[*]}" && exit 1; }
     say "${#files[@]} files pass lint"
 }
