@@ -41,14 +41,20 @@ void keep_most_recent(std::vector<Sighting> &sightings, size_t count) {
 class Retention {
 public:
     Retention(const Extent &rows, int64_t now_unix, Cancel *cancel) : cutoff_(now_unix - old_after_seconds) {
-        scan_rows(rows, cancel, [&](const Row &row) { observe(row); });
+        malformed_ = scan_rows(rows, cancel, [&](const Row &row) { observe(row); });
         keep_most_recent(fingerprints_.values(), recent_fingerprints);
         keep_most_recent(trees_.values(), recent_trees);
     }
 
+    // Rows of different keys never merge, so mostly distinct keys leave little to gain.
+    bool promises_savings() const {
+        return malformed_ > 0 || verdicts_.values().size() < rows_ / 4 * 3 ||
+               std::ranges::any_of(fingerprints_.values(), [&](const Sighting &one) { return is_old(one); });
+    }
+
     bool has_aged_out(const Row &row) const {
         const Sighting *fingerprint = row.last_unix < cutoff_ ? fingerprints_.find(place_of(row)) : nullptr;
-        return fingerprint != nullptr && !fingerprint->stays && fingerprint->last_unix < cutoff_;
+        return fingerprint != nullptr && is_old(*fingerprint);
     }
 
     // Every edit anywhere makes a new tree, so a steady test would otherwise keep a row for each.
@@ -64,7 +70,12 @@ private:
     static Digest place_of(const Row &row) { return digest_of({row.package, row.fingerprint}); }
     static Digest tree_of(const Row &row) { return digest_of({row.package, row.fingerprint, row.tree}); }
 
+    bool is_old(const Sighting &fingerprint) const {
+        return !fingerprint.stays && fingerprint.last_unix < cutoff_;
+    }
+
     void observe(const Row &row) {
+        ++rows_;
         const Digest place = place_of(row);
         Sighting &fingerprint = fingerprints_[place];
         note(fingerprint, hash_bytes(row.package), row);
@@ -76,6 +87,8 @@ private:
     }
 
     int64_t cutoff_;
+    uint64_t rows_ = 0;
+    uint64_t malformed_ = 0;
     DigestMap<Verdicts> verdicts_;
     DigestMap<Sighting> fingerprints_;
     DigestMap<Sighting> trees_;
@@ -114,11 +127,8 @@ private:
     RowStore store_;
 };
 
-} // namespace
-
-JournalTotals compact_journal(JournalWriter &writer, int64_t now_unix, Cancel *cancel) {
+JournalTotals rewrite(JournalWriter &writer, const Retention &retention, Cancel *cancel) {
     const Extent rows = writer.committed().rows();
-    const Retention retention(rows, now_unix, cancel);
     Tally tally;
     JournalTotals totals;
     totals.malformed = scan_rows(rows, cancel, [&](Row row) {
@@ -140,11 +150,21 @@ JournalTotals compact_journal(JournalWriter &writer, int64_t now_unix, Cancel *c
     return totals;
 }
 
+} // namespace
+
+JournalTotals compact_journal(JournalWriter &writer, int64_t now_unix, Cancel *cancel) {
+    return rewrite(writer, Retention(writer.committed().rows(), now_unix, cancel), cancel);
+}
+
 void commit_and_tidy(JournalWriter &writer, std::span<const Digest> receipts, Cancel *cancel) {
     if (!writer.commit(receipts))
         return;
     try {
-        compact_journal(writer, unix_now(), cancel);
+        const Retention retention(writer.committed().rows(), unix_now(), cancel);
+        if (retention.promises_savings())
+            rewrite(writer, retention, cancel);
+        else
+            writer.compact_after_growing(4);
     } catch (const std::exception &) {
         // The journal is whole, only larger than it need be.
     }

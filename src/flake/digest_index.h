@@ -70,6 +70,7 @@ public:
     }
 
     std::vector<Value> &values() { return values_; }
+    const std::vector<Value> &values() const { return values_; }
 
 private:
     DigestIndex index_;

@@ -212,9 +212,12 @@ void JournalWriter::replace(const std::function<void(RowWriter &)> &produce) {
         produce(rows);
         rows.flush();
     });
+    compact_after_growing(view_.end_ < old_size / 2 ? 2 : 4);
+}
+
+void JournalWriter::compact_after_growing(uint64_t factor) {
     JournalHeader header = view_.header_;
-    const bool shrank_well = view_.end_ < old_size / 2;
-    header.compact_at = std::max(smallest_compaction, view_.end_ * (shrank_well ? 2 : 4));
+    header.compact_at = std::max(smallest_compaction, view_.end_ * factor);
     write_header(header);
 }
 

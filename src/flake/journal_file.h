@@ -72,6 +72,7 @@ public:
 
     // Puts other rows in place of all the committed ones, atomically.
     void replace(const std::function<void(RowWriter &)> &produce);
+    void compact_after_growing(uint64_t factor);
 
 private:
     Path receipts_path() const;

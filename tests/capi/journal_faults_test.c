@@ -152,7 +152,7 @@ static void append_and_watch(tg_journal *journal, bool distinct, int *rewrites) 
     for (int round = 0; round < 200; ++round) {
         const ino_t before = journal_status().st_ino;
         for (int i = 0; i < 100; ++i) {
-            snprintf(names[i], PADDING, "%0900d", distinct ? round * 100 + i : 0);
+            snprintf(names[i], PADDING, "%0900d", distinct ? round * 100 + i / 2 : 0);
             batch[i] = seen(names[i], "f", TG_OUTCOME_PASS);
         }
         assert_ok(tg_journal_record, journal, batch, 100, sizeof batch[0]);
@@ -168,7 +168,7 @@ static void compaction_is_automatic_and_amortised(void **state) {
     append_and_watch(journal, false, &rewrites);
     assert_in_range(journal_status().st_size, 1, 4 << 20);
     append_and_watch(journal, true, &rewrites);
-    assert_in_range(rewrites, 5, 8);
+    assert_in_range(rewrites, 4, 8);
     assert_int_equal(count_observations(journal, 0), 40001);
     tg_journal_free(journal);
 }

@@ -208,24 +208,21 @@ def test_a_full_disk_loses_nothing(project):
 
 
 def test_a_compaction_with_no_room_neither_fails_the_append_nor_is_retried(project):
-    for part in range(3):
-        project.write(
-            f"part{part}", "".join(line("pass", f"{part}{i:01000}") for i in range(2500 // (part + 1)))
-        )
+    # The second part passes the threshold, and the third would find room to compact.
+    for part, size in enumerate((2500, 1500, 100)):
+        project.write(f"part{part}", "".join(line("pass", f"{part}{i // 2:01000}") for i in range(size)))
     done = in_private_mounts(
         project,
-        """mount -t tmpfs -o size=6m none "$TRUEGREEN_CACHE_DIR"
+        """mount -t tmpfs -o size=5m none "$TRUEGREEN_CACHE_DIR"
         "$TG" journal import part0 >&2
         "$TG" journal import part1 >&2
+        mount -o remount,size=16m "$TRUEGREEN_CACHE_DIR"
         "$TG" journal import part2 >&2
         "$TG" journal export | wc -l
-        head -n 1 "$TRUEGREEN_CACHE_DIR"/*/journal.jsonl
+        cat "$TRUEGREEN_CACHE_DIR"/*/journal.jsonl | wc -l
         ls "$TRUEGREEN_CACHE_DIR"/*""",
     )
-    total, header, *files = done.stdout.splitlines()
-    assert int(total) == 2500 + 1250 + 833
-    assert json.loads(header)["compact_at"] > 8 << 20
-    assert files == ["journal.jsonl", "journal.lock", "journal.receipts"]
+    assert done.stdout.split() == ["4100", "4101", "journal.jsonl", "journal.lock", "journal.receipts"]
 
 
 def test_a_read_only_cache_can_be_read(project):
