@@ -74,6 +74,8 @@ TG_API tg_status tg_checker_finish(const tg_checker *checker, tg_findings **find
 /* A checker may be freed at any step. */
 TG_API void tg_checker_free(tg_checker *checker);
 
+/* NOLINTBEGIN(modernize-use-nullptr): this is C. */
+
 static inline tg_field tg_text_field(const char *name, size_t row, tg_str text) {
     tg_field field = {tg_cstr(name), text, 0, row, TG_FIELD_TEXT};
     return field;
@@ -142,6 +144,8 @@ static inline tg_status tg_checker_run(tg_checker *checker, tg_perform perform, 
         tg_lane_drive(&driver);
     return tg_checker_finish(checker, findings, error);
 }
+
+/* NOLINTEND(modernize-use-nullptr) */
 
 #ifdef __cplusplus
 }

@@ -18,8 +18,8 @@ public:
     Checker &operator=(const Checker &) = delete;
 
     // Throws what the check throws. truegreen/checker.h has the rules.
-    const Action &next(size_t lane);
-    void reply(size_t lane, Reply reply);
+    const Action &next(size_t index);
+    void reply(size_t index, Reply reply);
     Findings finish() const;
 
 private:
