@@ -32,7 +32,8 @@ std::optional<std::string_view> LineReader::next() {
         return std::nullopt;
     const std::string_view line = unread_.substr(0, length);
     unread_.remove_prefix(std::min(line.size() + 1, unread_.size()));
-    return too_long ? std::string_view("", 1) : line;
+    static constexpr char nul = 0;
+    return too_long ? std::string_view(&nul, 1) : line;
 }
 
 void LineReader::refill() {

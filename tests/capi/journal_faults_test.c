@@ -24,8 +24,9 @@ static void write_and_acknowledge(int writer, int acknowledgements) {
     tg_journal *journal = NULL;
     if (tg_journal_open(&journal, NULL, NULL) != TG_OK)
         _exit(1);
-    for (unsigned char number = writer * ROUNDS; number < (writer + 1) * ROUNDS; ++number)
-        if (record_batch(journal, number, BATCH) != TG_OK || write(acknowledgements, &number, 1) != 1)
+    for (int number = writer * ROUNDS; number < (writer + 1) * ROUNDS; ++number)
+        if (record_batch(journal, number, BATCH) != TG_OK ||
+            write(acknowledgements, &(unsigned char){number}, 1) != 1)
             _exit(1);
     _exit(0);
 }

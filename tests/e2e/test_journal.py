@@ -163,6 +163,12 @@ def test_malformed_lines_and_skips_are_counted_and_the_rest_is_kept(project):
     assert len(detail.encode()) <= 65536
 
 
+def test_a_line_past_the_limit_is_skipped_and_an_endless_one_is_refused(project):
+    totals = load(project, line("pass") + "x" * (65 << 20) + "\n" + line("fail"))
+    assert (totals["observations"], totals["malformed_lines"]) == (2, 1)
+    assert "limit" in project.truegreen("journal", "import", "/dev/zero", expect=2).stderr
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

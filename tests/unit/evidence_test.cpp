@@ -146,7 +146,7 @@ void a_steady_test_keeps_few_rows_however_many_trees_it_passed_in(void **) {
 void threads_find_what_one_pass_in_memory_finds(void **) {
     const TempDirectory scratch;
     Journal journal(scratch.path());
-    std::mt19937 random(1);
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the test must repeat
     TextStore text;
     std::vector<Observation> all;
     while (all.size() < 20000)
