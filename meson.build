@@ -18,6 +18,9 @@ subdir('src')
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
   subdir('tests')
 endif
+if get_option('python')
+  subdir('bindings/python')
+endif
 if get_option('fuzzers')
   subdir('tests/fuzz')
 endif

@@ -64,7 +64,7 @@ check_python_types() {
     local folder status=0
     for folder in $(printf '%s\n' "$@" | grep -Ev "$python_tests" | xargs -r dirname | sort -u); do
         find "$folder" -maxdepth 1 -name '*.py' | grep -Ev "$python_tests" |
-            xargs mypy --strict --no-error-summary --cache-dir build/mypy || status=1
+            MYPYPATH=bindings/python xargs mypy --strict --no-error-summary --cache-dir build/mypy || status=1
     done
     return $status
 }

@@ -37,7 +37,7 @@ test_c() {
 }
 
 test_python() {
-    build_release
+    build_python
     pytest -c tests/pytest.ini --numprocesses 2 "$@"
 }
 

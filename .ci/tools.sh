@@ -27,6 +27,7 @@ wants_runners() {
     want git has git
     want gotestsum has gotestsum
     want python3-venv python3 -c 'import ensurepip'
+    want python3-dev python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")'
     want cargo-web at_least 1.91 cargo --version
     want get_go at_least 1.22 go version
     want get_venv cmp .ci/requirements.txt "$venv/requirements.txt"
@@ -47,6 +48,7 @@ wants_test() {
 }
 
 wants_full() {
+    want ccache has ccache
     want clang-22 has clang++-22
     want libclang-rt-22-dev compgen -G '/usr/lib/llvm-22/lib/clang/22/lib/linux/libclang_rt.fuzzer-*'
     want get_wrap_sources compgen -G "$tools/sources/cmocka_*.orig.*"

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from os.path import commonprefix
+from itertools import takewhile
 
 from api import NOTICE, Api, Declaration, Option
 
@@ -31,10 +31,15 @@ def declarations(api: Api) -> str:
     return "\n".join(lines) + "\n"
 
 
+def shared_words(names: list[str]) -> list[str]:
+    columns = zip(*(name.split("_")[:-1] for name in names), strict=False)
+    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
+
+
 def enums(api: Api) -> str:
     text = "from enum import IntEnum\n"
     for name, values in api.enums.items():
-        prefix = commonprefix([key for key in values if key != "TG_OK"]).rpartition("_")[0] + "_"
+        prefix = "_".join(shared_words([key for key in values if key != "TG_OK"])) + "_"
         text += f"class {name.removeprefix('tg_').title().replace('_', '')}(IntEnum):\n"
         for key, value in values.items():
             text += f"    {key.removeprefix(prefix).removeprefix('TG_')} = {value}\n"
@@ -54,9 +59,11 @@ def annotation(option: Option) -> str:
 
 def options(api: Api) -> str:
     text = (
-        "from collections.abc import Mapping, Sequence\nfrom datetime import timedelta\nfrom os import PathLike\n"
+        "# ruff: noqa: E501\nfrom collections.abc import Mapping, Sequence\nfrom datetime import timedelta\n"
+        "from os import PathLike\n"
         "from typing import Literal, TypedDict\n\nStrPath = str | PathLike[str]\n"
-        'class Options(TypedDict, total=False):\n    """The keyword arguments that calls take as options."""\n\n'
+        "class Options(TypedDict, total=False):\n"
+        '    """The keyword arguments that calls take as options."""\n\n'
     )
     for option in api.options:
         text += f"    {option.name.replace('-', '_')}: {annotation(option)}\n    {option.help!r}\n"
@@ -65,7 +72,7 @@ def options(api: Api) -> str:
 
 def formatted(source: str) -> str:
     command = [sys.executable, "-m", "ruff", "format", "--stdin-filename", f"{PACKAGE}/generated.py"]
-    return subprocess.check_output(command, input=f"# {NOTICE}\n# ruff: noqa: E501\n{source}", text=True)
+    return subprocess.check_output(command, input=f"# {NOTICE}\n{source}", text=True)
 
 
 def files(api: Api) -> dict[str, str]:

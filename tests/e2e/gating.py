@@ -46,7 +46,8 @@ var _, _ = log.Fatal, time.Sleep
 
 // nth counts this call, across processes.
 func nth(name string) int64 {{
-	file, _ := os.OpenFile(filepath.Join(os.Getenv("STATE"), name), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	path := filepath.Join(os.Getenv("STATE"), name)
+	file, _ := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	defer file.Close()
 	file.WriteString("x")
 	info, _ := file.Stat()

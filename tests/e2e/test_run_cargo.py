@@ -61,7 +61,8 @@ def test_the_users_filter_holds_in_every_rerun(project, runner):
 
 def test_an_order_dependent_test_is_red(project):
     dirty = "use std::sync::atomic::*; static DIRTY: AtomicBool = AtomicBool::new(false);"
-    tests = "#[test] fn a() { DIRTY.store(true, Ordering::SeqCst) } #[test] fn b() { assert!(!DIRTY.load(Ordering::SeqCst)) }"
+    tests = """#[test] fn a() { DIRTY.store(true, Ordering::SeqCst) }
+        #[test] fn b() { assert!(!DIRTY.load(Ordering::SeqCst)) }"""
     crate(project, lib="", integration=dirty + tests)
     assert kinds(run(project, "--flaky", "pass", *CARGO, "--", "--test-threads=1", expect=1)) == [
         "order-dependent"
@@ -84,7 +85,8 @@ def test_a_binary_that_exits_early_or_has_no_harness_is_red(project):
 def test_a_doc_test_can_be_quarantined(project):
     crate(
         project,
-        lib="/// ```\n/// panic!()\n/// ```\npub fn bad() {}\n/// ```\n/// let _ = 1;\n/// ```\npub fn good() {}",
+        lib="/// ```\n/// panic!()\n/// ```\npub fn bad() {}\n"
+        "/// ```\n/// let _ = 1;\n/// ```\npub fn good() {}",
     )
     [(kind, subject)] = found(run(project, "--retries", "1", *CARGO, expect=1))
     assert (kind, subject.split(" (line")[0]) == ("failed", "my-crate::doc src/lib.rs - bad")

@@ -96,7 +96,8 @@ def test_no_child_is_left_behind(project):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_output_streams_and_a_signal_is_forwarded(project, number):
-    script = f"trap 'echo >$STATE/told; exit 0' {number.name[3:]}; sleep 300 & echo $! >$STATE/pid; {PASSING}; wait"
+    script = f"trap 'echo >$STATE/told; exit 0' {number.name[3:]}; "
+    script += f"sleep 300 & echo $! >$STATE/pid; {PASSING}; wait"
     with subprocess.Popen(
         [COMMAND, "run", "--json", *shell(script)],
         cwd=project.root,

@@ -209,7 +209,8 @@ def test_a_cached_pass_counts_only_with_a_real_one_in_the_journal(project):
         package a
         import ("os/exec"; "testing")
         func TestData(t *testing.T) {
-            if exec.Command("/bin/sh", "-c", "printf x >>$STATE/data; grep -q good testdata/f").Run() != nil { t.Fail() }
+            script := "printf x >>$STATE/data; grep -q good testdata/f"
+            if exec.Command("/bin/sh", "-c", script).Run() != nil { t.Fail() }
         }
         """,
     )
@@ -251,7 +252,9 @@ def test_evidence_survives_unrelated_edits_but_not_related_ones(project):
 
 
 def test_a_run_that_changes_the_code_is_no_evidence(project):
-    edit = 'func TestEdit(t *testing.T) { if nth("n") == 1 { os.WriteFile("new.go", []byte("package a"), 0o600); t.Fail() } }'
+    edit = """func TestEdit(t *testing.T) {
+        if nth("n") == 1 { os.WriteFile("new.go", []byte("package a"), 0o600); t.Fail() }
+    }"""
     go_package(project, "a", edit)
     assert kinds(run(project, *ACCEPT, *ALL, expect=1)) == ["code-changed", "failed"]
     assert project.truegreen("journal", "export").stdout == ""

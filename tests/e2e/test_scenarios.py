@@ -25,6 +25,7 @@ def python_driver(scratch):
 # Each builds its driver, and gives the command that starts it.
 DRIVERS = {
     "c": c_driver,
+    "python": python_driver,
 }
 
 

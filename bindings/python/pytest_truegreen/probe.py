@@ -1,0 +1,1 @@
+../../../src/runner/pytest_probe.py

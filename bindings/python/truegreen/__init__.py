@@ -1,0 +1,69 @@
+"""Tells whether a green build can be believed."""
+
+from ._cancel import Cancel
+from ._enums import ExitCode, Format, Outcome, Severity, Status, Verdict
+from ._errors import (
+    ArgumentError,
+    CancelledError,
+    Error,
+    FormatError,
+    InputOutputError,
+    LimitError,
+    NotFoundError,
+    OutOfMemoryError,
+    UnsupportedError,
+)
+from ._findings import CheckFailedError, Finding, Findings
+from ._fingerprint import Fingerprint
+from ._flakes import Evidence, Flake, Flakes, Observation
+from ._gate import Gate, run
+from ._journal import Journal, Observations, Totals
+from ._option_names import Options
+from ._quarantine import Quarantine, QuarantineEntry
+from ._raw import ffi as _c
+from ._raw import lib as _library
+from ._report import Attempt, Counts, Problem, Report, ReportReader, Subtest, Test
+
+__version__: str = _c.string(_library.tg_version()).decode()
+
+__all__ = [
+    "ArgumentError",
+    "Attempt",
+    "Cancel",
+    "CancelledError",
+    "CheckFailedError",
+    "Counts",
+    "Error",
+    "Evidence",
+    "ExitCode",
+    "Finding",
+    "Findings",
+    "Fingerprint",
+    "Flake",
+    "Flakes",
+    "Format",
+    "FormatError",
+    "Gate",
+    "InputOutputError",
+    "Journal",
+    "LimitError",
+    "NotFoundError",
+    "Observation",
+    "Observations",
+    "Options",
+    "OutOfMemoryError",
+    "Outcome",
+    "Problem",
+    "Quarantine",
+    "QuarantineEntry",
+    "Report",
+    "ReportReader",
+    "Severity",
+    "Status",
+    "Subtest",
+    "Test",
+    "Totals",
+    "UnsupportedError",
+    "Verdict",
+    "run",
+]
