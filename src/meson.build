@@ -8,6 +8,12 @@ tomlplusplus = dependency('tomlplusplus')
 xxhash = dependency('libxxhash')
 library_dependencies = [cjson, expat, fmt, libgit2, simdjson, threads, tomlplusplus, xxhash]
 
+# g++ 12 sees overflows that are not there, in fmt and std::string, once it optimises.
+if get_option('optimization') not in ['plain', '0']
+  false_alarms = ['-Wno-restrict', '-Wno-stringop-overflow']
+  add_project_arguments(meson.get_compiler('cpp').get_supported_arguments(false_alarms), language: 'cpp')
+endif
+
 library_sources = []
 subdir('base')
 subdir('net')
@@ -19,12 +25,6 @@ subdir('runner')
 subdir('capi')
 
 private_includes = [public_includes, include_directories('.')]
-
-# g++ 12 sees overflows that are not there, in fmt and std::string, once it optimises.
-if get_option('optimization') not in ['plain', '0']
-  false_alarms = ['-Wno-restrict', '-Wno-stringop-overflow']
-  add_project_arguments(meson.get_compiler('cpp').get_supported_arguments(false_alarms), language: 'cpp')
-endif
 
 version_numbers = meson.project_version().split('.')
 wants_static = get_option('default_library') != 'shared'
