@@ -1,0 +1,3 @@
+module example.com/truegreen
+
+go 1.22
