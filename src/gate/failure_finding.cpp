@@ -9,7 +9,7 @@ std::string story(const Failure &failure, const History &history) {
     const std::string_view failed = failure.timed_out ? "timed out" : "failed";
     switch (failure.nature()) {
     case Nature::failing:
-        return failure.fails() == 1 ? fmt::format("it {}", failed)
+        return failure.fails() == 1 ? fmt::format("it {} on its only attempt", failed)
                                     : fmt::format("it {} on all {} attempts", failed, failure.fails());
     case Nature::flaky:
         return fmt::format("it {} on {} of {} attempts with no change to the code", failed, failure.fails(),

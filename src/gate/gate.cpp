@@ -78,14 +78,16 @@ Findings Gate::judge_report(const Report &report, int exit_code) {
     const ExitStatus status = exit_code < 0
                                   ? ExitStatus{ExitStatus::Kind::signalled, -std::max(exit_code, -255)}
                                   : ExitStatus{ExitStatus::Kind::exited, exit_code};
-    history.executions.push_back({{}, report, status});
+    Execution &execution = history.executions.emplace_back();
+    execution.report = report;
+    execution.status = status;
     learn_conditions(report);
     recorder_.recheck(report, history);
     // The Go packages were listed only now, so any change since the gate opened may be theirs.
     if (const Strings changed = fingerprints_.changed_inputs(""); !changed.empty())
         history.changed_files = changed;
     else
-        recorder_.record(history.executions.back(), history, true);
+        recorder_.record(execution, history, true);
     history.unproven = recorder_.unproven_packages(report, cancel_);
     return finish(history);
 }

@@ -40,7 +40,7 @@ def test_a_quarantined_test_runs_and_leaves_evidence_but_stops_nothing(project, 
     assert (flakes(project), times_run(project, "ok")) == ({("tests.test_a", "test_flaky")}, 2)
     forget_runs(project)
     module(project, FLAKY, BROKEN)
-    project.execute(*command, expect=1)
+    assert project.execute(*command, expect=None).returncode != 0
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,11 @@ class Findings(Handle):
             )
         )
 
+    def field(self, name: str) -> str:
+        """A text that goes with the verdict, such as "state". Empty if there is none."""
+        pointer = self._pointer
+        return decode(lib.tg_findings_field(pointer, text(name)))
+
     def render(self, format: Format = Format.TEXT) -> str:
         """As text, JSON or Markdown."""
         return rendered(lib.tg_findings_render, self._pointer, format)
