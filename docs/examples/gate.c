@@ -27,7 +27,8 @@ int main(int argc, char **argv) {
         command[i - 1] = tg_cstr(argv[i]);
 
     if (tg_run(&findings, command, (size_t)argc - 1, NULL, NULL, &error) != TG_OK ||
-        tg_findings_render(findings, TG_FORMAT_TEXT, &summary, &error) != TG_OK || print_flakes(&error) != TG_OK)
+        tg_findings_render(findings, TG_FORMAT_TEXT, &summary, &error) != TG_OK ||
+        print_flakes(&error) != TG_OK)
         fprintf(stderr, "%s\n", tg_error_message(error));
     fputs(tg_text_view(summary).data, stdout);
 
