@@ -17,6 +17,7 @@ dev_lint() {
     check '\.go$' check_go_format
     check '\.go$' vet_go
     check '\.rs$' rustfmt --edition 2021 --check
+    check '\.rs$' lint_rust
     check "$c_sources" tidy
     (($#)) || python bindings/generate --check || failed+=(generate)
     ((${#failed[@]} == 0)) || { say "lint failed: ${failed[*]}" && exit 1; }

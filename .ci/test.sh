@@ -18,6 +18,7 @@ dev_test() {
         test_c asan
         test_python -m "$markers"
         # The bindings' own tests go here.
+        test_rust
         if $full; then
             test_c tsan
             test_fuzzers
@@ -38,6 +39,7 @@ test_c() {
 
 test_python() {
     build_python
+    stage_release
     pytest -c tests/pytest.ini --numprocesses 2 "$@"
 }
 

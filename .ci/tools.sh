@@ -29,6 +29,9 @@ wants_runners() {
     want python3-venv python3 -c 'import ensurepip'
     want python3-dev python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")'
     want cargo-web at_least 1.91 cargo --version
+    want rustfmt-web rustfmt --version
+    want bindgen has bindgen
+    want libclang1-14 compgen -G '/usr/lib/*/libclang-14.so.1'
     want get_go at_least 1.22 go version
     want get_venv cmp .ci/requirements.txt "$venv/requirements.txt"
 }
@@ -60,7 +63,7 @@ wants_lint() {
     want libcmocka-dev pkg-config cmocka
     want clang-format-14 has clang-format-14
     want clang-tidy-22 has clang-tidy-22
-    want rustfmt-web rustfmt --version
+    want rust-web-clippy cargo clippy --version
     want shellcheck has shellcheck
 }
 

@@ -1,5 +1,7 @@
 """One set of scenarios gives the same answers through C and through each binding."""
 
+import os
+import shutil
 import subprocess
 import sys
 
@@ -22,10 +24,18 @@ def python_driver(scratch):
     return [sys.executable, SCENARIOS / "driver.py"]
 
 
+def rust_driver(scratch):
+    installed = os.environ | {"PKG_CONFIG_PATH": str(REPOSITORY / "build/prefix/lib/pkgconfig")}
+    build = ["cargo", "build", "--locked", "--package=truegreen-clients", "--target-dir=build/cargo"]
+    subprocess.run(build, cwd=REPOSITORY, env=installed, check=True)
+    return [shutil.copy(REPOSITORY / "build/cargo/debug/driver", scratch)]
+
+
 # Each builds its driver, and gives the command that starts it.
 DRIVERS = {
     "c": c_driver,
     "python": python_driver,
+    "rust": rust_driver,
 }
 
 
