@@ -17,6 +17,8 @@ wants_build() {
     want libfmt-dev pkg-config fmt
     want libgit2-dev pkg-config libgit2
     want libsimdjson-dev pkg-config simdjson
+    want libssl-dev pkg-config libcrypto
+    want libyaml-dev pkg-config yaml-0.1
     want libtomlplusplus-dev pkg-config tomlplusplus
     want libxxhash-dev pkg-config libxxhash
 }
@@ -46,6 +48,8 @@ wants_test() {
     want man-db has man
     want procps has ps
     want zsh has zsh
+    want openssl has openssl
+    want get_kubernetes has_kubernetes
     want get_nextest has cargo-nextest
     want get_actionlint has actionlint
 }
@@ -69,6 +73,8 @@ wants_lint() {
 
 wants_bench() {
     want time has time
+    want openssl has openssl
+    want get_kubernetes has_kubernetes
 }
 
 get_venv() {
@@ -100,6 +106,20 @@ get_nextest() {
 get_actionlint() {
     from_conda_forge actionlint 1.7 ||
         GOBIN=$tools/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.7
+}
+
+has_kubernetes() {
+    local name
+    for name in etcd kube-apiserver kube-controller-manager kubectl helm; do
+        PATH=${KUBEBUILDER_ASSETS:+$KUBEBUILDER_ASSETS:}$tools/kubernetes/bin:$PATH has "$name" || return
+    done
+}
+
+get_kubernetes() {
+    local packages=(etcd kubernetes-server=1.34 kubernetes-client=1.34 kubernetes-helm)
+    say "installing into build/tools: ${packages[*]}"
+    has micromamba || die "install micromamba, or put etcd, kube-apiserver, kube-controller-manager, kubectl and helm on PATH"
+    micromamba create --quiet --yes --prefix "$tools/kubernetes" --override-channels --channel conda-forge "${packages[@]}"
 }
 
 from_conda_forge() {

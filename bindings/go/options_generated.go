@@ -115,6 +115,100 @@ func WithReportOnly(on bool) Option {
 	return Option{"report-only", []string{strconv.FormatBool(on)}}
 }
 
+// WithKubeconfig sets the option "kubeconfig" (FILE). Use the cluster of this kubeconfig.
+func WithKubeconfig(value string) Option {
+	return Option{"kubeconfig", []string{value}}
+}
+
+// WithContext sets the option "context" (NAME). Use this context, of --kubeconfig or else of $KUBECONFIG or
+// ~/.kube/config.
+func WithContext(value string) Option {
+	return Option{"context", []string{value}}
+}
+
+// WithInCluster sets the option "in-cluster". Use the cluster that this pod runs in, with its service
+// account.
+func WithInCluster(on bool) Option {
+	return Option{"in-cluster", []string{strconv.FormatBool(on)}}
+}
+
+// WithLocal sets the option "local". Start a throwaway etcd and kube-apiserver, from $KUBEBUILDER_ASSETS or
+// PATH.
+func WithLocal(on bool) Option {
+	return Option{"local", []string{strconv.FormatBool(on)}}
+}
+
+// WithNamespace sets the option "namespace" (NAME). The namespace of objects that name none (also -n). The
+// default is the context's.
+func WithNamespace(value string) Option {
+	return Option{"namespace", []string{value}}
+}
+
+// WithFilename sets the option "filename" (PATH). Apply the manifests in this file or directory, or with '-'
+// on standard input (also -f).
+func WithFilename(values ...string) Option {
+	return Option{"filename", values}
+}
+
+// WithRender sets the option "render" (SHELL_COMMAND). Apply the manifests that this command prints. It runs
+// again for every apply.
+func WithRender(value string) Option {
+	return Option{"render", []string{value}}
+}
+
+// WithFieldManager sets the option "field-manager" (NAME). Apply under this field manager. The default is
+// truegreen.
+func WithFieldManager(value string) Option {
+	return Option{"field-manager", []string{value}}
+}
+
+// WithApplies sets the option "applies". Apply at least N times. More applies catch a payload that only
+// sometimes differs. The default is 3.
+func WithApplies(number int) Option {
+	return Option{"applies", []string{strconv.Itoa(number)}}
+}
+
+// WithAllowExisting sets the option "allow-existing". Overwrite objects that already exist. They are never
+// deleted, nor restored.
+func WithAllowExisting(on bool) Option {
+	return Option{"allow-existing", []string{strconv.FormatBool(on)}}
+}
+
+// WithKeep sets the option "keep". Leave the objects that the check created in the cluster.
+func WithKeep(on bool) Option {
+	return Option{"keep", []string{strconv.FormatBool(on)}}
+}
+
+// WithReconcile sets the option "reconcile" (SHELL_COMMAND). Run this command for each pass; exit status 75
+// asks for a requeue. Without it, watch a running controller.
+func WithReconcile(value string) Option {
+	return Option{"reconcile", []string{value}}
+}
+
+// WithMaxSteps sets the option "max-steps". Give the controller N passes to stop writing. At least 2. The
+// default is 8.
+func WithMaxSteps(number int) Option {
+	return Option{"max-steps", []string{strconv.Itoa(number)}}
+}
+
+// WithConfirmations sets the option "confirmations". Confirm convergence with N more passes. More catch a
+// controller that only sometimes writes. The default is 1.
+func WithConfirmations(number int) Option {
+	return Option{"confirmations", []string{strconv.Itoa(number)}}
+}
+
+// WithChildKind sets the option "child-kind" (KIND). Look for children of this kind only, rather than of
+// every kind.
+func WithChildKind(values ...string) Option {
+	return Option{"child-kind", values}
+}
+
+// WithTimeout sets the option "timeout". Wait this long for each render or reconcile command, or in all for a
+// running controller. The default is 60s.
+func WithTimeout(duration time.Duration) Option {
+	return Option{"timeout", []string{strconv.FormatInt(duration.Milliseconds(), 10) + "ms"}}
+}
+
 // WithJunit sets the option "junit" (FILE). Write every attempt to one JUnit file.
 func WithJunit(value string) Option {
 	return Option{"junit", []string{value}}

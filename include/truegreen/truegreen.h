@@ -8,6 +8,7 @@
 #include <truegreen/fingerprint.h>
 #include <truegreen/gate.h>
 #include <truegreen/journal.h>
+#include <truegreen/kube.h>
 #include <truegreen/options.h>
 #include <truegreen/quarantine.h>
 #include <truegreen/report.h>

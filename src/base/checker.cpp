@@ -102,13 +102,18 @@ void Checker::collect() {
     }
 }
 
-void Checker::reply(size_t index, Reply reply) {
-    Lane &lane = lane_at(index);
-    if (reply.status < TG_REPLY_OK || reply.status > TG_REPLY_UNSUPPORTED)
-        fail(TG_ERROR_ARGUMENT, "a reply's status is ok, error or unsupported");
+const Action &Checker::open_call(size_t index) {
+    const Lane &lane = lane_at(index);
     if (!awaits_reply(lane))
         fail(TG_ERROR_ARGUMENT, "lane {} has no call to reply to", index);
-    lane.reply = std::move(reply);
+    return *lane.action;
+}
+
+void Checker::reply(size_t index, Reply reply) {
+    if (reply.status < TG_REPLY_OK || reply.status > TG_REPLY_UNSUPPORTED)
+        fail(TG_ERROR_ARGUMENT, "a reply's status is ok, error or unsupported");
+    open_call(index);
+    lane_at(index).reply = std::move(reply);
 }
 
 Findings Checker::finish() const {

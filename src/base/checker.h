@@ -19,6 +19,7 @@ public:
 
     // Throws what the check throws. truegreen/checker.h has the rules.
     const Action &next(size_t index);
+    const Action &open_call(size_t index);
     void reply(size_t index, Reply reply);
     Findings finish() const;
 

@@ -5,6 +5,7 @@ library_sources += files(
   'fingerprint.cpp',
   'gate.cpp',
   'journal.cpp',
+  'kube.cpp',
   'options.cpp',
   'quarantine.cpp',
   'report.cpp',

@@ -1,36 +1,12 @@
-#include <atomic>
 #include <charconv>
-#include <csignal>
 #include <cstdio>
 #include <unistd.h>
 
+#include "signals.h"
 #include "subcommands.h"
 
 namespace cli {
 namespace {
-
-std::atomic<tg_cancel *> signal_target;
-
-// The runner has a process group of its own, so the terminal's signals reach it only through us.
-class ForwardedSignals {
-public:
-    ForwardedSignals() {
-        signal_target = cancel_.get();
-        for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM})
-            if (std::signal(number, [](int caught) { tg_cancel_request(signal_target, caught); }) ==
-                    SIG_IGN &&
-                number == SIGHUP)
-                std::signal(number, SIG_IGN); // under nohup
-    }
-    ForwardedSignals(const ForwardedSignals &) = delete;
-    ForwardedSignals &operator=(const ForwardedSignals &) = delete;
-    ~ForwardedSignals() { signal_target = nullptr; }
-
-    tg_cancel *cancel() const { return cancel_.get(); }
-
-private:
-    Owned<tg_cancel> cancel_ = make(tg_cancel_free, tg_cancel_new);
-};
 
 tg_exit_code report(const Invocation &invocation, const tg_findings *findings) {
     print_rendered(tg_findings_render, findings, invocation.format());

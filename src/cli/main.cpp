@@ -9,8 +9,9 @@ namespace cli {
 
 Subcommands all_subcommands() {
     Subcommands all;
-    for (const auto group : {gate_subcommands, report_subcommands, journal_subcommands,
-                             quarantine_subcommands, manual_subcommands, completion_subcommands})
+    for (const auto group :
+         {gate_subcommands, report_subcommands, journal_subcommands, quarantine_subcommands, kube_subcommands,
+          manual_subcommands, completion_subcommands})
         std::ranges::move(group(), std::back_inserter(all));
     return all;
 }

@@ -6,6 +6,7 @@ command = executable(
     'gate.cpp',
     'invocation.cpp',
     'journal.cpp',
+    'kube.cpp',
     'main.cpp',
     'manual.cpp',
     'parser.cpp',

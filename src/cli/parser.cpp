@@ -22,7 +22,10 @@ CLI::Option *add_value(CLI::App &app, const std::string &name, const std::string
 }
 
 void add_library_option(CLI::App &app, const tg_option_info &option, tg_options *options) {
-    const std::string flag = "--" + text_of(option.name);
+    std::string flag = "--" + text_of(option.name);
+    // The short forms that kubectl's users type.
+    if (flag == "--namespace" || flag == "--filename")
+        flag = flag.substr(1, 2) + "," + flag;
     const auto set = [options, name = option.name](const std::string &value) {
         call(tg_options_parse, options, name, borrow(value));
     };

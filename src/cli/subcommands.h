@@ -10,6 +10,7 @@ Subcommands gate_subcommands();
 Subcommands report_subcommands();
 Subcommands journal_subcommands();
 Subcommands quarantine_subcommands();
+Subcommands kube_subcommands();
 Subcommands manual_subcommands();
 Subcommands completion_subcommands();
 

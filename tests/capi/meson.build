@@ -3,6 +3,7 @@ foreach name : [
   'gate',
   'journal',
   'journal_faults',
+  'kube',
   'options',
   'quarantine',
 ]

@@ -8,6 +8,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from kube_support import kube, kubeconfig  # noqa: F401 (fixtures)
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 COMMAND = os.environ.get("TRUEGREEN_UNDER_TEST", str(REPOSITORY / "build" / "truegreen"))

@@ -49,6 +49,38 @@ class Options(TypedDict, total=False):
     "Where no confirming run can be made, let excused failures explain a non-zero exit. This can hide failures."
     report_only: bool
     "Report the verdict, but exit 0 whatever it is."
+    kubeconfig: StrPath
+    "Use the cluster of this kubeconfig."
+    context: str
+    "Use this context, of --kubeconfig or else of $KUBECONFIG or ~/.kube/config."
+    in_cluster: bool
+    "Use the cluster that this pod runs in, with its service account."
+    local: bool
+    "Start a throwaway etcd and kube-apiserver, from $KUBEBUILDER_ASSETS or PATH."
+    namespace: str
+    "The namespace of objects that name none (also -n). The default is the context's."
+    filename: Sequence[StrPath]
+    "Apply the manifests in this file or directory, or with '-' on standard input (also -f)."
+    render: str
+    "Apply the manifests that this command prints. It runs again for every apply."
+    field_manager: str
+    "Apply under this field manager."
+    applies: int
+    "Apply at least N times. More applies catch a payload that only sometimes differs."
+    allow_existing: bool
+    "Overwrite objects that already exist. They are never deleted, nor restored."
+    keep: bool
+    "Leave the objects that the check created in the cluster."
+    reconcile: str
+    "Run this command for each pass; exit status 75 asks for a requeue. Without it, watch a running controller."
+    max_steps: int
+    "Give the controller N passes to stop writing. At least 2."
+    confirmations: int
+    "Confirm convergence with N more passes. More catch a controller that only sometimes writes."
+    child_kind: Sequence[str]
+    "Look for children of this kind only, rather than of every kind."
+    timeout: timedelta | str
+    "Wait this long for each render or reconcile command, or in all for a running controller."
     junit: StrPath
     "Write every attempt to one JUnit file."
     markdown: StrPath

@@ -74,6 +74,11 @@ pub struct tg_observations {
 pub struct tg_flakes {
     _unused: [u8; 0],
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tg_kube_cluster {
+    _unused: [u8; 0],
+}
 pub const TG_OK: tg_status = 0;
 pub const TG_ERROR_ARGUMENT: tg_status = 1;
 pub const TG_ERROR_MEMORY: tg_status = 2;
@@ -1006,4 +1011,64 @@ extern "C" {
 }
 extern "C" {
     pub fn tg_flakes_free(flakes: *mut tg_flakes);
+}
+extern "C" {
+    pub fn tg_kube_apply_check(
+        findings: *mut *mut tg_findings,
+        options: *const tg_options,
+        cancel: *mut tg_cancel,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_kube_converge_check(
+        findings: *mut *mut tg_findings,
+        target: tg_str,
+        options: *const tg_options,
+        cancel: *mut tg_cancel,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_kube_apply_checker_new(
+        checker: *mut *mut tg_checker,
+        options: *const tg_options,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_kube_converge_checker_new(
+        checker: *mut *mut tg_checker,
+        api_version: tg_str,
+        kind: tg_str,
+        name: tg_str,
+        options: *const tg_options,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_kube_cluster_open(
+        cluster: *mut *mut tg_kube_cluster,
+        options: *const tg_options,
+        cancel: *mut tg_cancel,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_kube_cluster_answer(
+        cluster: *mut tg_kube_cluster,
+        checker: *mut tg_checker,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_kube_cluster_finish(
+        cluster: *mut tg_kube_cluster,
+        checker: *const tg_checker,
+        findings: *mut *mut tg_findings,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_kube_cluster_free(cluster: *mut tg_kube_cluster);
 }

@@ -380,6 +380,8 @@ func freeObservations(p unsafe.Pointer) { C.tg_observations_free((*C.tg_observat
 
 func freeFlakes(p unsafe.Pointer) { C.tg_flakes_free((*C.tg_flakes)(p)) }
 
+func freeKubeCluster(p unsafe.Pointer) { C.tg_kube_cluster_free((*C.tg_kube_cluster)(p)) }
+
 func Version() (_ string, err error) {
 	c := new(call)
 	defer c.end()
@@ -1527,4 +1529,127 @@ func FlakesRender(theFlakes *Flakes, theQuarantine *Quarantine, theFormat int) (
 		return
 	}
 	return takeText(theTextC), nil
+}
+
+func KubeApplyCheck(theOptions *Options, theCancel *Cancel) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	var theFindingsC *C.tg_findings
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	theCancelC := (*C.tg_cancel)(c.hold((*handle)(theCancel), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_kube_apply_check(&theFindingsC, theOptionsC, theCancelC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
+}
+
+func KubeConvergeCheck(theTarget string, theOptions *Options, theCancel *Cancel) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	var theFindingsC *C.tg_findings
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	theCancelC := (*C.tg_cancel)(c.hold((*handle)(theCancel), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_kube_converge_check(&theFindingsC, borrow(theTarget), theOptionsC, theCancelC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
+}
+
+func KubeApplyCheckerNew(theOptions *Options) (_ *Checker, err error) {
+	c := new(call)
+	defer c.end()
+	var theCheckerC *C.tg_checker
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_kube_apply_checker_new(&theCheckerC, theOptionsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Checker)(c.adopt(unsafe.Pointer(theCheckerC), freeChecker)), nil
+}
+
+func KubeConvergeCheckerNew(theAPIVersion string, theKind string, theName string, theOptions *Options) (_ *Checker, err error) {
+	c := new(call)
+	defer c.end()
+	var theCheckerC *C.tg_checker
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_kube_converge_checker_new(&theCheckerC, borrow(theAPIVersion), borrow(theKind), borrow(theName), theOptionsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Checker)(c.adopt(unsafe.Pointer(theCheckerC), freeChecker)), nil
+}
+
+func KubeClusterOpen(theOptions *Options, theCancel *Cancel) (_ *KubeCluster, err error) {
+	c := new(call)
+	defer c.end()
+	var theClusterC *C.tg_kube_cluster
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	theCancelC := (*C.tg_cancel)(c.hold((*handle)(theCancel), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_kube_cluster_open(&theClusterC, theOptionsC, theCancelC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*KubeCluster)(c.adopt(unsafe.Pointer(theClusterC), freeKubeCluster)), nil
+}
+
+func KubeClusterAnswer(theCluster *KubeCluster, theChecker *Checker) (err error) {
+	c := new(call)
+	defer c.end()
+	theClusterC := (*C.tg_kube_cluster)(c.hold((*handle)(theCluster), exclusive))
+	theCheckerC := (*C.tg_checker)(c.hold((*handle)(theChecker), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_kube_cluster_answer(theClusterC, theCheckerC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return nil
+}
+
+func KubeClusterFinish(theCluster *KubeCluster, theChecker *Checker) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	theClusterC := (*C.tg_kube_cluster)(c.hold((*handle)(theCluster), exclusive))
+	theCheckerC := (*C.tg_checker)(c.hold((*handle)(theChecker), shared))
+	var theFindingsC *C.tg_findings
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_kube_cluster_finish(theClusterC, theCheckerC, &theFindingsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
 }

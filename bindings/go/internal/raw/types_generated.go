@@ -176,6 +176,10 @@ type Flakes handle
 
 func FlakesFree(h *Flakes) { (*handle)(h).close() }
 
+type KubeCluster handle
+
+func KubeClusterFree(h *KubeCluster) { (*handle)(h).close() }
+
 type Finding struct {
 	Kind     string
 	Subject  string

@@ -388,3 +388,38 @@ func FlakesRender(theFlakes *Flakes, theQuarantine *Quarantine, theFormat int) (
 	err = ErrUnavailable
 	return
 }
+
+func KubeApplyCheck(theOptions *Options, theCancel *Cancel) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func KubeConvergeCheck(theTarget string, theOptions *Options, theCancel *Cancel) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func KubeApplyCheckerNew(theOptions *Options) (_ *Checker, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func KubeConvergeCheckerNew(theAPIVersion string, theKind string, theName string, theOptions *Options) (_ *Checker, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func KubeClusterOpen(theOptions *Options, theCancel *Cancel) (_ *KubeCluster, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func KubeClusterAnswer(theCluster *KubeCluster, theChecker *Checker) (err error) {
+	err = ErrUnavailable
+	return
+}
+
+func KubeClusterFinish(theCluster *KubeCluster, theChecker *Checker) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}

@@ -126,6 +126,93 @@ impl Options {
         self.set("report-only", value.to_string())
     }
 
+    /// Use the cluster of this kubeconfig.
+    pub fn kubeconfig(self, value: impl AsRef<std::path::Path>) -> Self {
+        self.set("kubeconfig", crate::Text::from(value.as_ref()))
+    }
+
+    /// Use this context, of --kubeconfig or else of $KUBECONFIG or ~/.kube/config.
+    pub fn context(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("context", value)
+    }
+
+    /// Use the cluster that this pod runs in, with its service account.
+    pub fn in_cluster(self, value: bool) -> Self {
+        self.set("in-cluster", value.to_string())
+    }
+
+    /// Start a throwaway etcd and kube-apiserver, from $KUBEBUILDER_ASSETS or PATH.
+    pub fn local(self, value: bool) -> Self {
+        self.set("local", value.to_string())
+    }
+
+    /// The namespace of objects that name none (also -n). The default is the context's.
+    pub fn namespace(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("namespace", value)
+    }
+
+    /// Apply the manifests in this file or directory, or with '-' on standard input (also -f).
+    /// Each call adds one.
+    pub fn filename(self, value: impl AsRef<std::path::Path>) -> Self {
+        self.set("filename", crate::Text::from(value.as_ref()))
+    }
+
+    /// Apply the manifests that this command prints. It runs again for every apply.
+    pub fn render(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("render", value)
+    }
+
+    /// Apply under this field manager.
+    /// The default is `truegreen`.
+    pub fn field_manager(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("field-manager", value)
+    }
+
+    /// Apply at least N times. More applies catch a payload that only sometimes differs.
+    /// The default is `3`.
+    pub fn applies(self, value: i64) -> Self {
+        self.set("applies", value.to_string())
+    }
+
+    /// Overwrite objects that already exist. They are never deleted, nor restored.
+    pub fn allow_existing(self, value: bool) -> Self {
+        self.set("allow-existing", value.to_string())
+    }
+
+    /// Leave the objects that the check created in the cluster.
+    pub fn keep(self, value: bool) -> Self {
+        self.set("keep", value.to_string())
+    }
+
+    /// Run this command for each pass; exit status 75 asks for a requeue. Without it, watch a running controller.
+    pub fn reconcile(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("reconcile", value)
+    }
+
+    /// Give the controller N passes to stop writing. At least 2.
+    /// The default is `8`.
+    pub fn max_steps(self, value: i64) -> Self {
+        self.set("max-steps", value.to_string())
+    }
+
+    /// Confirm convergence with N more passes. More catch a controller that only sometimes writes.
+    /// The default is `1`.
+    pub fn confirmations(self, value: i64) -> Self {
+        self.set("confirmations", value.to_string())
+    }
+
+    /// Look for children of this kind only, rather than of every kind.
+    /// Each call adds one.
+    pub fn child_kind(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("child-kind", value)
+    }
+
+    /// Wait this long for each render or reconcile command, or in all for a running controller.
+    /// The default is `60s`.
+    pub fn timeout(self, value: std::time::Duration) -> Self {
+        self.set_duration("timeout", value)
+    }
+
     /// Write every attempt to one JUnit file.
     pub fn junit(self, value: impl AsRef<std::path::Path>) -> Self {
         self.set("junit", crate::Text::from(value.as_ref()))

@@ -58,3 +58,7 @@ impl Handle for sys::tg_observations {
 impl Handle for sys::tg_flakes {
     const FREE: unsafe extern "C" fn(*mut Self) = sys::tg_flakes_free;
 }
+
+impl Handle for sys::tg_kube_cluster {
+    const FREE: unsafe extern "C" fn(*mut Self) = sys::tg_kube_cluster_free;
+}

@@ -1,0 +1,22 @@
+library_dependencies += [dependency('libcrypto'), dependency('yaml-0.1')]
+library_sources += files(
+  'api.cpp',
+  'apply_check.cpp',
+  'apply_effect.cpp',
+  'apply_record.cpp',
+  'calls.cpp',
+  'changes.cpp',
+  'cluster.cpp',
+  'converge_check.cpp',
+  'explain.cpp',
+  'family.cpp',
+  'kubeconfig.cpp',
+  'local_cluster.cpp',
+  'object.cpp',
+  'reading.cpp',
+  'storm.cpp',
+  'value.cpp',
+  'value_json.cpp',
+  'value_yaml.cpp',
+  'workflow.cpp',
+)
