@@ -6,6 +6,7 @@ foreach name : [
   'kube',
   'options',
   'quarantine',
+  'report',
 ]
   program = executable(
     name + '_test',
