@@ -6,8 +6,10 @@ namespace cli {
 namespace {
 
 tg_exit_code parse(const Invocation &invocation) {
-    const auto report = read_reports(invocation);
+    auto report = read_reports(invocation);
     print_rendered(tg_report_render, report.get(), invocation.format(), invocation.options);
+    // The process is about to end, and freeing a large report test by test would only delay that.
+    [[maybe_unused]] static const tg_report *volatile kept = report.release();
     return TG_EXIT_GREEN;
 }
 

@@ -1,11 +1,26 @@
 #include "results/builder.h"
 
 #include <algorithm>
+#include <memory>
+#include <sys/mman.h>
 
 #include "results/detail.h"
 
 namespace tg {
 namespace {
+
+// Page faults are much of the cost of reading a large report, so this moves seldom and asks for huge pages.
+void grow_tests(std::vector<Test> &tests) {
+    constexpr size_t huge_page = size_t{2} << 20;
+    std::vector<Test> larger;
+    larger.reserve(std::clamp<size_t>(16 * tests.size(), 16, 2 * tests.size() + (size_t{1} << 20)));
+    void *start = larger.data();
+    size_t size = larger.capacity() * sizeof(Test);
+    if (std::align(huge_page, huge_page, start, size) != nullptr)
+        madvise(start, size - size % huge_page, MADV_HUGEPAGE);
+    std::ranges::move(tests, std::back_inserter(larger));
+    tests = std::move(larger);
+}
 
 int badness(const Attempt &attempt) {
     if (is_failure(attempt.outcome))
@@ -37,35 +52,36 @@ void ReportBuilder::recognise(Dialect dialect) {
     ++recognitions;
 }
 
-void ReportBuilder::grow() {
+void ReportBuilder::Names::grow() {
     const std::vector<Slot> old =
-        std::exchange(slots_, std::vector<Slot>(std::max<size_t>(64, 4 * slots_.size())));
-    const size_t mask = slots_.size() - 1;
+        std::exchange(slots, std::vector<Slot>(std::max<size_t>(4, 4 * slots.size())));
+    const size_t mask = slots.size() - 1;
     for (const Slot &slot : old) {
         if (slot.position == 0)
             continue;
         size_t at = slot.hash & mask;
-        while (slots_[at].position != 0)
+        while (slots[at].position != 0)
             at = (at + 1) & mask;
-        slots_[at] = slot;
+        slots[at] = slot;
     }
 }
 
 ReportBuilder::Slot &ReportBuilder::find_slot(const Test &test) {
-    if (2 * report.tests.size() >= slots_.size())
-        grow();
-    const auto hash = static_cast<uint32_t>(31 * TextHash()(test.package) + TextHash()(test.name));
-    const size_t mask = slots_.size() - 1;
+    if (recent_ == nullptr || recent_->first != test.package)
+        recent_ = &*names_.try_emplace(test.package).first;
+    Names &names = recent_->second;
+    if (2 * names.count >= names.slots.size())
+        names.grow();
+    const auto hash = static_cast<uint32_t>(TextHash()(test.name));
+    const size_t mask = names.slots.size() - 1;
     for (size_t at = hash & mask;; at = (at + 1) & mask) {
-        Slot &slot = slots_[at];
+        Slot &slot = names.slots[at];
         if (slot.position == 0) {
             slot.hash = hash;
+            ++names.count;
             return slot;
         }
-        if (slot.hash != hash)
-            continue;
-        const Test &known = report.tests[slot.position - 1];
-        if (known.name == test.name && known.package == test.package)
+        if (slot.hash == hash && report.tests[slot.position - 1].name == test.name)
             return slot;
     }
 }
@@ -73,6 +89,8 @@ ReportBuilder::Slot &ReportBuilder::find_slot(const Test &test) {
 void ReportBuilder::add_test(Test test, Repeat repeat) {
     Slot &slot = find_slot(test);
     if (slot.position == 0) {
+        if (report.tests.size() == report.tests.capacity())
+            grow_tests(report.tests);
         retryable_.push_back(repeat == Repeat::retry);
         report.tests.push_back(std::move(test));
         slot.position = static_cast<uint32_t>(report.tests.size());

@@ -42,11 +42,19 @@ private:
         uint32_t position = 0; // in report.tests, from 1
     };
 
-    Slot &find_slot(const Test &test);
-    void grow();
-
     // Open addressing, because a node for each of a million tests costs more than parsing them.
-    std::vector<Slot> slots_;
+    struct Names {
+        std::vector<Slot> slots;
+        size_t count = 0;
+
+        void grow();
+    };
+
+    Slot &find_slot(const Test &test);
+
+    // By package, so that the table in use stays in the processor's cache.
+    TextMap<Names> names_;
+    TextMap<Names>::value_type *recent_ = nullptr;
     std::vector<bool> retryable_;
     std::set<std::tuple<Problem::Kind, std::string, std::string>> problems_;
     TextMap<size_t> packages_;

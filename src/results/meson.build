@@ -17,6 +17,7 @@ library_sources += files(
   'libtest.cpp',
   'line_router.cpp',
   'meson_log.cpp',
+  'plain_case.cpp',
   'pytest_events.cpp',
   'reader.cpp',
   'render.cpp',

@@ -147,7 +147,7 @@ void StreamReader::settle_document() {
 }
 
 std::string_view StreamReader::clean(std::string_view line) {
-    while (line.ends_with('\r'))
+    while (line.ends_with('\r') || (line.ends_with(' ') && !document_))
         line.remove_suffix(1);
     if (line.starts_with('{') && line.ends_with('}'))
         return line;

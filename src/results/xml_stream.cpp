@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include "results/plain_case.h"
 #include "results/scan.h"
 
 namespace tg {
@@ -112,6 +113,9 @@ XmlStream::XmlStream(Handler &handler)
     XML_SetCharacterDataHandler(parser_.get(), [](void *self, const char *text, int size) {
         dispatch(self, [&](XmlStream &stream) { stream.handler_.text({text, static_cast<size_t>(size)}); });
     });
+    XML_SetCdataSectionHandler(
+        parser_.get(), [](void *self) { static_cast<XmlStream *>(self)->in_cdata_ = true; },
+        [](void *self) { static_cast<XmlStream *>(self)->in_cdata_ = false; });
     // Entities and default attributes both let a small document expand without bound.
     XML_SetStartDoctypeDeclHandler(
         parser_.get(), [](void *self, const char *, const char *, const char *, int subset) {
@@ -153,6 +157,34 @@ void XmlStream::on_close() {
     stop(State::ended);
 }
 
+size_t XmlStream::unfinished() const {
+    return parsed_ - static_cast<size_t>(std::max<XML_Index>(0, XML_GetCurrentByteIndex(parser_.get())));
+}
+
+// Stops expat before each case. If it is then between elements, plain cases can go around it.
+bool XmlStream::parse_pieces(bool last) {
+    size_t at = 0;
+    // expat puts off a tag that came in two parts until it has more, so the first stops may not do.
+    constexpr int patience = 4;
+    int tries = saw_root_ && !last && unfinished() < usual_block ? patience : 0;
+    XML_Status status = XML_STATUS_OK;
+    do {
+        const size_t end = std::min(block_.size(), tries > 0 ? block_.find(case_start, at + 1) : not_found);
+        parsed_ += end - at;
+        status = XML_Parse(parser_.get(), block_.data() + at, static_cast<int>(end - at), last ? 1 : 0);
+        at = end;
+        const bool is_between_elements = status == XML_STATUS_OK && !in_cdata_ && unfinished() == 0;
+        tries = is_between_elements && tries > 0 ? patience : tries - 1;
+        if (tries == patience && state_ == State::reading)
+            at += read_plain_cases(std::span(block_).subspan(at), handler_, bypassed_lines_);
+    } while (at < block_.size() && status == XML_STATUS_OK && state_ == State::reading);
+    if (exception_)
+        std::rethrow_exception(exception_);
+    if (state_ == State::ended)
+        rest_.append(block_, at);
+    return status == XML_STATUS_OK;
+}
+
 void XmlStream::parse_block(bool last) {
     const size_t whole = last ? block_.size() : whole_part(block_);
     const std::string held = block_.substr(whole);
@@ -160,31 +192,27 @@ void XmlStream::parse_block(bool last) {
     if (!saw_root_)
         rest_ += block_;
     mend(block_);
-    parsed_ += block_.size();
-    const XML_Status status =
-        XML_Parse(parser_.get(), block_.data(), static_cast<int>(block_.size()), last ? 1 : 0);
-    if (exception_)
-        std::rethrow_exception(exception_);
+    const bool is_well_formed = parse_pieces(last);
     block_ = held;
 
     // expat scans an unfinished tag again with each block, so blocks grow with it.
-    const size_t unfinished =
-        parsed_ - static_cast<size_t>(std::max<XML_Index>(0, XML_GetCurrentByteIndex(parser_.get())));
+    const size_t unfinished = this->unfinished();
     block_size_ = std::max(std::min(2 * block_size_, usual_block), unfinished);
     if (state_ != State::reading) {
         rest_ += held;
-    } else if (!saw_root_ && (status != XML_STATUS_OK || parsed_ > longest_prolog) &&
+    } else if (!saw_root_ && (!is_well_formed || parsed_ > longest_prolog) &&
                !contains(rest_, "<testsuite")) {
         state_ = State::foreign;
         rest_ += held;
-    } else if (status != XML_STATUS_OK) {
+    } else if (!is_well_formed) {
         const XML_Error code = XML_GetErrorCode(parser_.get());
         const bool cut = code == XML_ERROR_NO_ELEMENTS || code == XML_ERROR_UNCLOSED_TOKEN ||
                          code == XML_ERROR_PARTIAL_CHAR || code == XML_ERROR_UNCLOSED_CDATA_SECTION;
         state_ = State::damaged;
         fault_ = cut ? "the XML is cut off"
                      : fmt::format("the XML is damaged at line {}: {}",
-                                   XML_GetCurrentLineNumber(parser_.get()), XML_ErrorString(code));
+                                   XML_GetCurrentLineNumber(parser_.get()) + bypassed_lines_,
+                                   XML_ErrorString(code));
     } else if (unfinished > longest_tag || (!saw_root_ && parsed_ > longest_tag)) {
         state_ = State::refused;
         fault_ = fmt::format("the XML has a tag longer than {} MiB", longest_tag >> 20);

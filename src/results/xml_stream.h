@@ -52,6 +52,8 @@ private:
     void on_open(const char *element, Attributes attributes);
     void on_close();
     void stop(State state, std::string fault = {});
+    size_t unfinished() const;
+    bool parse_pieces(bool last);
     void parse_block(bool last);
 
     Handler &handler_;
@@ -62,6 +64,8 @@ private:
     size_t block_size_ = 256;
     size_t parsed_ = 0;
     size_t depth_ = 0;
+    size_t bypassed_lines_ = 0;
+    bool in_cdata_ = false;
     bool saw_root_ = false;
     std::string rest_;
     std::string fault_;

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -31,6 +32,7 @@ def rust_client(_bench: Bench) -> Sequence[str | Path]:
 # What builds each client and gives its command, and the most time that it may take beside C's.
 CLIENTS: dict[str, tuple[Callable[[Bench], Sequence[str | Path]], float]] = {
     "Rust": (rust_client, 1.5),
+    "Python": (lambda _bench: [sys.executable, HERE / "bindings_client.py"], 3),
 }
 
 

@@ -137,7 +137,8 @@ def test_mesons_two_logs_agree(project):
 
 
 @pytest.mark.parametrize(
-    ("source", "problem"), [("import nothing", "outside_test"), ("def test_b(): raise KeyboardInterrupt", "incomplete")]
+    ("source", "problem"),
+    [("import nothing", "outside_test"), ("def test_b(): raise KeyboardInterrupt", "incomplete")],
 )
 def test_pytests_junit_shows_what_went_wrong_outside_tests(project, source, problem):
     project.write("test_a.py", f"def test_a(): pass\n{source}\n")
@@ -180,3 +181,20 @@ def test_dialects_and_damage(project, text, expected, flaky, problem):
 )
 def test_what_is_no_report_is_refused_by_name(project, text):
     assert str(project.state / "report") in parse(project, text, expect=2)["findings"][0]["message"]
+
+
+def test_in_a_large_file_only_real_cases_count_and_damage_has_its_line(project):
+    fake = case(name="fake") * 9
+    bodies = ["", "\n  ", f"<failure><![CDATA[{fake}]]></failure>", f"<!-- {fake} -->", "<skipped/>"]
+    names = ["plain", "a &amp; b", "it's > 1", "two\nlines"]
+    cases = [case(bodies[n % 5], f"{names[n % 4]} {n}") + "\n" for n in range(5000)]
+    report = parse(project, suite(*cases) + suite(case(name="second document")))
+    assert counts(report) == (3001, 1000, 1000)
+    assert {test["test"] for test in report["tests"][4000:4004]} == {
+        "plain 4000",
+        "a & b 4001",
+        "it's > 1 4002",
+        "two lines 4003",
+    }
+    line = "".join(cases).count("\n") + 1
+    assert f"line {line}:" in parse(project, suite(*cases, "<a b>"))["problems"][0]["message"]

@@ -53,6 +53,8 @@ def test_long_lists_are_lazy_and_end_with_their_owner():
         assert [test.name for test in (tests[-1], *tests[1:3])] == ["t3000", "t2", "t3"]
         with pytest.raises(IndexError):
             tests[3000]
+        kept = tests[7]
+    assert kept.name == "t8"
     with pytest.raises(tg.ArgumentError, match="closed"):
         tests[0]
 

@@ -26,7 +26,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (strict.parse(render(report, TG_FORMAT_JSON, false)).error() != simdjson::SUCCESS)
         std::abort();
     const Report again = read(render(report, TG_FORMAT_JUNIT, false));
-    const auto is_clean = [](const Report &one) { return count_tests(one).failed == 0 && one.problems.empty(); };
+    const auto is_clean = [](const Report &one) {
+        return count_tests(one).failed == 0 && one.problems.empty();
+    };
     if (is_clean(again) && !is_clean(report))
         std::abort();
     return 0;

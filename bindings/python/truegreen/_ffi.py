@@ -140,7 +140,10 @@ class Records(Sequence[T]):
         pointer = self._owner._pointer
         batch = ffi.new(f"{self._c_type}[]", count)
         filled = self._getter(pointer, *self._within, first, batch, count, ffi.sizeof(self._c_type))
-        return [self._convert(batch[index], first + index) for index in range(filled)]
+        return self._convert_batch(batch, range(first, first + filled))
+
+    def _convert_batch(self, batch: CData, indexes: range) -> list[T]:
+        return list(map(self._convert, batch, indexes))
 
     def __len__(self) -> int:
         return self._length

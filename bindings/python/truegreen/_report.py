@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import repeat
 from typing import Self, Unpack
 
 from ._cancel import Cancel, interruptible
@@ -10,6 +12,8 @@ from ._ffi import CData, Handle, Records, call, create, decode, obtain, rendered
 from ._option_names import Options, StrPath
 from ._options import native
 from ._raw import ffi, lib
+
+_OUTCOMES = list(Outcome)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,19 +48,62 @@ class Attempt:
     subtests: Sequence[Subtest] = field(compare=False)
 
 
-@dataclass(frozen=True, slots=True)
 class Test:
-    """A test, with the outcome and duration of its last attempt."""
+    """A test, with the outcome and duration of its last attempt. Each member is read when it is asked for."""
 
     __test__ = False
+    __slots__ = ("_index", "_item", "_keep", "_report")
 
-    package: str
-    name: str
-    outcome: Outcome
-    seconds: float
-    flaky: bool
-    ambiguous: bool
-    attempts: Sequence[Attempt] = field(compare=False)
+    def __init__(self, report: Handle, keep: object, item: CData, index: int) -> None:
+        self._keep = keep
+        self._report = report
+        self._item = item
+        self._index = index
+
+    @property
+    def package(self) -> str:
+        return decode(self._item.package)
+
+    @property
+    def name(self) -> str:
+        return decode(self._item.name)
+
+    @property
+    def outcome(self) -> Outcome:
+        return _OUTCOMES[self._item.outcome]
+
+    @property
+    def seconds(self) -> float:
+        return float(self._item.seconds)
+
+    @property
+    def flaky(self) -> bool:
+        """One attempt passed, and another failed."""
+        return bool(self._item.flaky)
+
+    @property
+    def ambiguous(self) -> bool:
+        """Several tests share this name, and the one attempt is their worst."""
+        return bool(self._item.ambiguous)
+
+    @property
+    def attempts(self) -> Sequence[Attempt]:
+        count = self._item.attempt_count
+        return Records(
+            self._report, count, "tg_attempt", lib.tg_report_attempts, self._attempt, (self._index,)
+        )
+
+    def _attempt(self, item: CData, index: int) -> Attempt:
+        within = (self._index, index)
+        subtests = Records(
+            self._report, item.subtest_count, "tg_subtest", lib.tg_report_subtests, _subtest, within
+        )
+        return Attempt(
+            Outcome(item.outcome), item.seconds, decode(item.detail), item.cached, item.interrupted, subtests
+        )
+
+    def __repr__(self) -> str:
+        return f"<Test {self.package} {self.name}: {self.outcome.name}>"
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +122,17 @@ def _subtest(item: CData, _index: int) -> Subtest:
 
 def _problem(item: CData, _index: int) -> Problem:
     return Problem(*map(decode, (item.kind, item.package, item.message, item.detail)))
+
+
+class _Tests(Records[Test]):
+    def __init__(self, report: Handle) -> None:
+        count = lib.tg_report_test_count(report._pointer)
+        super().__init__(report, count, "tg_test", lib.tg_report_tests, partial(Test, report, None))
+
+    def _convert_batch(self, batch: CData, indexes: range) -> list[Test]:
+        # An item points into its batch, and its text into the report.
+        keep = (batch, self._owner._pointer)
+        return list(map(Test, repeat(self._owner), repeat(keep), batch, indexes))
 
 
 class Report(Handle):
@@ -99,10 +157,8 @@ class Report(Handle):
 
     @property
     def tests(self) -> Sequence[Test]:
-        """In order of first appearance."""
-        return Records(
-            self, lib.tg_report_test_count(self._pointer), "tg_test", lib.tg_report_tests, self._test
-        )
+        """In order of first appearance. A test that has been read keeps the report's memory alive."""
+        return _Tests(self)
 
     @property
     def problems(self) -> Sequence[Problem]:
@@ -113,31 +169,6 @@ class Report(Handle):
     def render(self, format: Format = Format.TEXT, **options: Unpack[Options]) -> str:
         """As text, JSON or JUnit."""
         return rendered(lib.tg_report_render, self._pointer, format, native(options))
-
-    def _test(self, item: CData, test: int) -> Test:
-        def attempt(item: CData, index: int) -> Attempt:
-            subtests = Records(
-                self, item.subtest_count, "tg_subtest", lib.tg_report_subtests, _subtest, (test, index)
-            )
-            return Attempt(
-                Outcome(item.outcome),
-                item.seconds,
-                decode(item.detail),
-                item.cached,
-                item.interrupted,
-                subtests,
-            )
-
-        attempts = Records(self, item.attempt_count, "tg_attempt", lib.tg_report_attempts, attempt, (test,))
-        return Test(
-            decode(item.package),
-            decode(item.name),
-            Outcome(item.outcome),
-            item.seconds,
-            item.flaky,
-            item.ambiguous,
-            attempts,
-        )
 
 
 class ReportReader(Handle):
