@@ -92,3 +92,23 @@ def test_each_header_compiles_alone(header, language, standard):
 def test_the_umbrella_header_includes_every_capability():
     included = re.findall(r"<truegreen/(.+)>", (REPOSITORY / "include/truegreen/truegreen.h").read_text())
     assert set(included) == {path.name for path in HEADERS} - {"truegreen.h", "cmocka.h"}
+
+
+def twice_defined(texts):
+    """Two types of one name would link without complaint, and then share each other's inline functions."""
+    seen = set()
+    for text in texts:
+        named = re.sub(r"^namespace \{.*?^\} // namespace$", "", text, flags=re.MULTILINE | re.DOTALL)
+        space = re.search(r"^namespace ([\w:]+) \{\n\n", named, re.MULTILINE)
+        for name in re.findall(
+            r"^(?:class|struct|enum class) (\w+)(?: final)? (?::|\{)", named, re.MULTILINE
+        ):
+            if (key := (space and space[1], name)) in seen:
+                yield name
+            seen.add(key)
+
+
+def test_no_two_types_share_a_name():
+    sources = [path.read_text() for path in (REPOSITORY / "src").glob("*/*") if path.suffix in (".h", ".cpp")]
+    assert list(twice_defined(sources)) == []
+    assert list(twice_defined([*sources, "namespace tg {\n\nstruct Report {\n"])) == ["Report"]
