@@ -16,9 +16,9 @@ import subprocess
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from os.path import commonprefix
 
 from api import NOTICE, Api, Declaration, Function, Option
+from python import shared_words
 
 MODULE = "bindings/go"
 WITH_LIBRARY = "linux && cgo && !notruegreen"
@@ -30,12 +30,12 @@ SHARED = {"tg_cancel", "tg_checker", "tg_journal"}
 # These reach Go as an error and a string.
 ABSORBED = {"tg_error", "tg_text"}
 KEYWORDS = {"chan", "defer", "func", "go", "import", "interface", "map", "package", "range", "select", "type"}
-INITIALISMS = {"api", "ca", "fd", "html", "http", "id", "json", "pr", "tls", "url"}
+SPELLINGS = {word.lower(): word for word in ("API", "CA", "FD", "HTML", "ID", "JSON", "JUnit", "TLS", "URL")}
 
 
 def camel(name: str) -> str:
     words = name.removeprefix("tg_").replace("-", "_").split("_")
-    return "".join(word.upper() if word in INITIALISMS else word.title() for word in words)
+    return "".join(SPELLINGS.get(word, word.title()) for word in words)
 
 
 @dataclass
@@ -244,7 +244,7 @@ def twin(api: Api) -> str:
 def types(api: Api) -> str:
     parts = ["package raw", "const (\n" + "".join(f"{k} = {v}\n" for k, v in api.constants.items()) + ")"]
     for name, values in api.enums.items():
-        prefix = commonprefix([key for key in values if key != "TG_OK"]).rpartition("_")[0] + "_"
+        prefix = "_".join(shared_words([key for key in values if key != "TG_OK"])) + "_"
         words = {key: key.removeprefix(prefix).removeprefix("TG_").lower() for key in values}
         rows = "".join(f'{key}: "{word.replace("_", " ")}",\n' for key, word in words.items())
         parts.append(f"var {camel(name)}Names = Names{{\n{rows}}}")

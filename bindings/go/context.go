@@ -32,6 +32,8 @@ func (p *Progress) Bytes() uint64 {
 
 // watch gives a token that is cancelled when ctx ends. Call release once nothing uses it.
 func watch(ctx context.Context) (token *raw.Cancel, release func(), err error) {
+	// A call that is long enough to need one reads more than go test can be told of.
+	preventCaching()
 	if token, err = raw.CancelNew(); err != nil {
 		return nil, nil, err
 	}

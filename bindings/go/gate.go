@@ -9,7 +9,6 @@ import (
 // Run runs a test command, with no shell, then retries and confirms as needed, and records the evidence. The
 // command's output goes to [WithStreamFD]. If ctx ends while a command runs, the findings are unjudged.
 func Run(ctx context.Context, command []string, options ...Option) (*Findings, error) {
-	noteWorkspace(options)
 	findings, err := withContext(ctx, options, func(set *raw.Options, token *raw.Cancel) (*raw.Findings, error) {
 		return raw.Run(command, set, token)
 	})
@@ -38,7 +37,6 @@ type Gate struct {
 // OpenGate loads the quarantine and hashes the work tree. Open it before the tests run where you can: then a
 // run during which the code changed is known, and is not recorded. ctx governs the gate until it is closed.
 func OpenGate(ctx context.Context, options ...Option) (*Gate, error) {
-	noteWorkspace(options)
 	token, release, err := watch(ctx)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,6 @@ func (j *Journal) handle() *raw.Journal { return (*raw.Journal)(j) }
 // OpenJournal opens the workspace's journal. It reads [WithDirectory] and [WithCacheDir], and gives nil under
 // [WithNoCache]. Nothing is created until there is something to record.
 func OpenJournal(options ...Option) (*Journal, error) {
-	noteWorkspace(options)
 	journal, err := withOptions(options, raw.JournalOpen)
 	return (*Journal)(journal), err
 }
@@ -83,7 +82,6 @@ func (j *Journal) totals(ctx context.Context, options []Option,
 
 // Import adds a file of JSON lines, less what the journal holds already.
 func (j *Journal) Import(ctx context.Context, path string) (Totals, error) {
-	noteFiles(path)
 	return j.totals(ctx, nil, func(_ *raw.Options, token *raw.Cancel) (raw.JournalTotals, error) {
 		return raw.JournalImport(j.handle(), path, token)
 	})

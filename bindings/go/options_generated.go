@@ -209,8 +209,8 @@ func WithTimeout(duration time.Duration) Option {
 	return Option{"timeout", []string{strconv.FormatInt(duration.Milliseconds(), 10) + "ms"}}
 }
 
-// WithJunit sets the option "junit" (FILE). Write every attempt to one JUnit file.
-func WithJunit(value string) Option {
+// WithJUnit sets the option "junit" (FILE). Write every attempt to one JUnit file.
+func WithJUnit(value string) Option {
 	return Option{"junit", []string{value}}
 }
 
@@ -224,4 +224,10 @@ func WithMarkdown(value string) Option {
 // it is shown nowhere. The default is 0.
 func WithStreamFD(number int) Option {
 	return Option{"stream-fd", []string{strconv.Itoa(number)}}
+}
+
+// WithGoBinaryDirectory sets the option "go-binary-directory" (DIR). The command is a Go test binary,
+// whatever its name. Start it in this directory.
+func WithGoBinaryDirectory(value string) Option {
+	return Option{"go-binary-directory", []string{value}}
 }

@@ -27,17 +27,23 @@ func LoadQuarantine(path string) (*Quarantine, error) {
 
 // OpenQuarantine reads the workspace's own file, under [WithDirectory] and [WithQuarantine].
 func OpenQuarantine(options ...Option) (*Quarantine, error) {
-	noteWorkspace(options)
-	quarantine, err := withOptions(options, raw.QuarantineOpen)
-	return (*Quarantine)(quarantine), err
+	return openQuarantine(raw.QuarantineOpen, options)
 }
 
 // EditQuarantine opens the workspace's file to change and save it. Until it is closed, every other editor
 // waits, in this process too.
 func EditQuarantine(options ...Option) (*Quarantine, error) {
-	noteWorkspace(options)
-	quarantine, err := withOptions(options, raw.QuarantineEdit)
-	return (*Quarantine)(quarantine), err
+	return openQuarantine(raw.QuarantineEdit, options)
+}
+
+func openQuarantine(open func(*raw.Options) (*raw.Quarantine, error), options []Option) (*Quarantine, error) {
+	quarantine, err := withOptions(options, open)
+	if err != nil {
+		preventCaching()
+		return nil, err
+	}
+	noteFiles(quarantineInputs((*Quarantine)(quarantine), options)...)
+	return (*Quarantine)(quarantine), nil
 }
 
 // Close frees the quarantine, without saving it.

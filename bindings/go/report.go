@@ -17,7 +17,6 @@ func (r *Report) handle() *raw.Report { return (*raw.Report)(r) }
 // ReadReport reads files into one report. It tells their formats apart by their content: go test's text and
 // JSON, JUnit XML, TAP, Rust's libtest and Meson's testlog.json.
 func ReadReport(ctx context.Context, paths []string, options ...Option) (*Report, error) {
-	noteFiles(paths...)
 	report, err := withContext(ctx, options, func(set *raw.Options, token *raw.Cancel) (*raw.Report, error) {
 		return raw.ReportRead(paths, set, token)
 	})

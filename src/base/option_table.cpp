@@ -97,6 +97,8 @@ constexpr OptionSpec table[] = {
      "Append a Markdown summary to this file. The command's default is $GITHUB_STEP_SUMMARY."},
     {"stream-fd", TG_OPTION_INT, "0", "FD", "", per_call,
      "Copy the runner's output to this descriptor as it arrives. With 0 it is shown nowhere."},
+    {"go-binary-directory", TG_OPTION_TEXT, "", "DIR", "", per_call,
+     "The command is a Go test binary, whatever its name. Start it in this directory."},
 };
 // clang-format on
 

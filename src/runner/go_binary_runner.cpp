@@ -1,15 +1,58 @@
 // A test binary from `go test -c`, or one that gates itself from TestMain.
 #include "base/error.h"
+#include "results/go_lines.h"
+#include "results/scan.h"
 #include "runner/go_flags.h"
 #include "runner/runner.h"
 
 namespace tg {
 namespace {
 
+// Shows verbose output as it would be without -test.v: only that of the tests that do not pass.
+class QuietEcho {
+public:
+    explicit QuietEcho(Launcher &launcher) : launcher_(launcher) {}
+
+    void line(std::string_view line) {
+        std::string_view rest = trim(line);
+        if (consume(rest, "=== ") && is_one_of(consume_word(rest), "RUN PAUSE CONT NAME")) {
+            current_ = go_top_level(consume_word(rest));
+            return;
+        }
+        const auto result = parse_go_result(trim(line));
+        const bool is_shown = !result || is_failure(result->outcome);
+        if (result && (result->name == current_ || held_.contains(result->name))) {
+            const auto output = held_.extract(std::string(result->name));
+            if (is_shown)
+                launcher_.show(std::string(line) + (output ? output.mapped() : ""));
+            current_.clear();
+        } else if (is_shown && current_.empty()) {
+            launcher_.show(line);
+        } else if (is_shown && held_[current_].append(line).size() > most_held) {
+            launcher_.show(std::exchange(held_[current_], {}));
+        }
+    }
+
+    // What is still held belongs to tests that crashed.
+    void finish() {
+        for (const auto &[test, output] : held_)
+            launcher_.show(output);
+    }
+
+private:
+    static constexpr size_t most_held = size_t{4} << 20;
+
+    Launcher &launcher_;
+    std::string current_;
+    std::map<std::string, std::string, std::less<>> held_;
+};
+
 class GoBinaryRunner : public Runner {
 public:
     GoBinaryRunner(const Strings &command, Launcher &launcher)
-        : program_(command[0]), words_(command.begin() + 1, command.end()), launcher_(launcher) {
+        : program_(command[0]), words_(command.begin() + 1, command.end()), launcher_(launcher),
+          directory_(launcher.workspace().directory /
+                     launcher.workspace().options.text("go-binary-directory")) {
         Strings own;
         for (size_t i = 0; i < words_.size(); ++i) {
             const bool is_own = words_[i].starts_with("-test.") || words_[i].starts_with("--test.");
@@ -25,7 +68,7 @@ public:
 
     Abilities abilities() const override { return {true, true, true, false}; }
 
-    Strings prepare() override { return go_outputs(flags_, launcher_.workspace().directory); }
+    Strings prepare() override { return go_outputs(flags_, directory_); }
 
     void describe(Gate &gate) override {
         GoQuery query = read_build_information();
@@ -36,8 +79,7 @@ public:
         const bool is_from_go_test = plumbing_.has("-test.paniconexit0");
         if (!is_from_go_test && contains(program_, "/"))
             gate.fingerprints().add_variant(
-                "executable",
-                hash_bytes(read_file(launcher_.workspace().directory / program_, size_t{4} << 30)).hex());
+                "executable", hash_bytes(read_file(directory_ / program_, size_t{4} << 30)).hex());
         const bool has_default_timeout = is_from_go_test && flags_.value("-timeout") == "10m0s";
         gate.recorder().selection.common =
             go_selection(has_default_timeout ? flags_.without("-timeout") : flags_, custom_);
@@ -46,7 +88,8 @@ public:
     Execution execute(const Plan &plan) override {
         const bool is_original = plan.role == Role::original;
         Strings flags = flags_.words() + pinned_;
-        if (!is_go_flag_on(flags_, "-v"))
+        const bool is_verbose = is_go_flag_on(flags_, "-v");
+        if (!is_verbose)
             flags.emplace_back("-v");
         if (!is_original)
             flags = flags + go_rerun_flags(flags_, plan, original_, launcher_);
@@ -58,12 +101,19 @@ public:
         ReadSettings settings = launcher_.read_settings();
         settings.package = package_;
         ReportReader reader(settings);
-        const Command command =
-            launcher_.command(Strings{program_} + plumbing.words() + flags + custom_, plan);
+        Command command = launcher_.command(Strings{program_} + plumbing.words() + flags + custom_, plan);
+        command.directory = directory_;
+        QuietEcho echo(launcher_);
+        LineSplitter lines([&](std::string_view line) { echo.line(line); });
         const ExitStatus status = launcher_.run(command, [&](std::string_view bytes) {
-            launcher_.show(bytes);
+            if (is_verbose)
+                launcher_.show(bytes);
+            else
+                lines.feed(bytes);
             reader.feed(bytes);
         });
+        lines.finish();
+        echo.finish();
         Execution execution{plan, reader.finish(), status};
         if (is_original && !status.ok())
             original_ = execution.report;
@@ -96,6 +146,7 @@ private:
     std::string program_;
     Strings words_;
     Launcher &launcher_;
+    Path directory_;
     Arguments flags_;
     Arguments plumbing_; // what `go test` tells the binary for its own purposes
     Strings custom_;     // the tests' own flags and arguments
@@ -110,7 +161,8 @@ private:
 std::unique_ptr<Runner> go_binary_runner(const Strings &command, Launcher &launcher) {
     const bool has_go_flag =
         std::ranges::any_of(command, [](const std::string &word) { return word.starts_with("-test."); });
-    if (!command[0].ends_with(".test") || !has_go_flag)
+    const bool is_declared = !launcher.workspace().options.text("go-binary-directory").empty();
+    if (!is_declared && (!command[0].ends_with(".test") || !has_go_flag))
         return nullptr;
     return std::make_unique<GoBinaryRunner>(command, launcher);
 }

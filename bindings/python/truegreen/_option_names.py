@@ -87,3 +87,5 @@ class Options(TypedDict, total=False):
     "Append a Markdown summary to this file. The command's default is $GITHUB_STEP_SUMMARY."
     stream_fd: int
     "Copy the runner's output to this descriptor as it arrives. With 0 it is shown nowhere."
+    go_binary_directory: StrPath
+    "The command is a Go test binary, whatever its name. Start it in this directory."

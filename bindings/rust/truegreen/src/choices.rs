@@ -227,4 +227,9 @@ impl Options {
     pub fn stream_fd(self, value: impl Into<std::os::fd::OwnedFd>) -> Self {
         self.set_descriptor("stream-fd", value)
     }
+
+    /// The command is a Go test binary, whatever its name. Start it in this directory.
+    pub fn go_binary_directory(self, value: impl AsRef<std::path::Path>) -> Self {
+        self.set("go-binary-directory", crate::Text::from(value.as_ref()))
+    }
 }
