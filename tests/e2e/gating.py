@@ -1,5 +1,7 @@
 """What the tests of the gate share."""
 
+from conftest import REPOSITORY
+
 
 def run(project, *words, expect, **options):
     """Gates a command, and gives the JSON document."""
@@ -62,3 +64,13 @@ GO_BROKEN = 'func TestBroken(t *testing.T) { nth("broken"); t.Fatal("always") }\
 def go_package(project, name, *functions):
     project.write("go.mod", "module ex\n\ngo 1.22\n")
     project.write(f"{name}/{name}_test.go", GO_HEADER.format(name=name) + "\n".join(functions))
+
+
+def adopt_go_binding(project):
+    """Makes the project's module use the binding, with the library that ./dev test installs."""
+    required = f"require example.com/truegreen v0.0.0\nreplace example.com/truegreen => {REPOSITORY}/bindings/go\n"
+    project.write("go.mod", f"module ex\n\ngo 1.22\n\n{required}")
+    project.env["PKG_CONFIG_PATH"] = str(REPOSITORY / "build/prefix/lib/pkgconfig")
+    # Under `truegreen run`, these would tell Main that something else gates its tests.
+    for name in [name for name in project.env if name.startswith(("TRUEGREEN_CHILD_", "LD_LIBRARY_PATH"))]:
+        del project.env[name]

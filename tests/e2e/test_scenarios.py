@@ -20,6 +20,12 @@ def c_driver(scratch):
     return [scratch / "driver"]
 
 
+def go_driver(scratch):
+    installed = os.environ | {"PKG_CONFIG_PATH": str(REPOSITORY / "build/prefix/lib/pkgconfig")}
+    subprocess.run(["go", "build", "-buildvcs=false", "-o", scratch], cwd=SCENARIOS / "go", env=installed, check=True)
+    return [scratch / "driver"]
+
+
 def python_driver(scratch):
     return [sys.executable, SCENARIOS / "driver.py"]
 
@@ -34,6 +40,7 @@ def rust_driver(scratch):
 # Each builds its driver, and gives the command that starts it.
 DRIVERS = {
     "c": c_driver,
+    "go": go_driver,
     "python": python_driver,
     "rust": rust_driver,
 }
