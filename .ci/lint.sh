@@ -77,14 +77,16 @@ check_go_format() {
     return 1
 }
 
-# A file outside any module is a program of its own.
+# A file outside any module is a program of its own. cgo needs only the headers here, not the library.
 vet_go() {
     local path target status=0
     local -A vetted=()
+    local -x PKG_CONFIG=true CGO_CPPFLAGS="'-I$PWD/include'"
     for path; do
         target=$path
         [[ $(go -C "$(dirname "$path")" env GOMOD) == /dev/null ]] || target=$(dirname "$path")/.
-        [[ ${vetted[$target]-} ]] || go -C "$(dirname "$path")" vet "${target##*/}" || status=1
+        [[ ${vetted[$target]-} ]] ||
+            (cd "$(dirname "$path")" && go vet "${target##*/}" && staticcheck "${target##*/}") || status=1
         vetted[$target]=yes
     done
     return $status

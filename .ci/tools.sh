@@ -69,6 +69,7 @@ wants_lint() {
     want clang-tidy-22 has clang-tidy-22
     want rust-web-clippy cargo clippy --version
     want shellcheck has shellcheck
+    want get_staticcheck has staticcheck
 }
 
 wants_bench() {
@@ -120,6 +121,14 @@ get_kubernetes() {
     say "installing into build/tools: ${packages[*]}"
     has micromamba || die "install micromamba, or put etcd, kube-apiserver, kube-controller-manager, kubectl and helm on PATH"
     micromamba create --quiet --yes --prefix "$tools/kubernetes" --override-channels --channel conda-forge "${packages[@]}"
+}
+
+# Each release reads only the Go versions before it, and builds only with the last two.
+get_staticcheck() {
+    local version=v0.6.1
+    if at_least 1.25 go version; then version=v0.7.0; fi
+    from_conda_forge staticcheck 2026.1 ||
+        GOBIN=$tools/bin go install "honnef.co/go/tools/cmd/staticcheck@$version"
 }
 
 from_conda_forge() {

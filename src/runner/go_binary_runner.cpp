@@ -105,15 +105,20 @@ public:
         command.directory = directory_;
         QuietEcho echo(launcher_);
         LineSplitter lines([&](std::string_view line) { echo.line(line); });
+        bool ends_line = true;
         const ExitStatus status = launcher_.run(command, [&](std::string_view bytes) {
             if (is_verbose)
                 launcher_.show(bytes);
             else
                 lines.feed(bytes);
             reader.feed(bytes);
+            ends_line = bytes.ends_with('\n');
         });
         lines.finish();
         echo.finish();
+        // With the line that `go test` would add, a crash is not mistaken for output that was cut off.
+        if (status.was_observed() && !status.ok() && !package_.empty())
+            reader.feed(fmt::format("{}FAIL\t{}\t0.000s\n", ends_line ? "" : "\n", package_));
         Execution execution{plan, reader.finish(), status};
         if (is_original && !status.ok())
             original_ = execution.report;

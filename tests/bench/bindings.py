@@ -12,10 +12,16 @@ from journal import COUNT, expect, remover
 HERE = Path(__file__).parent
 REPORT_BYTES = 50_000_000
 FLAKES = 10
+INSTALLED = {"PKG_CONFIG_PATH": str(BUILD / "prefix/lib/pkgconfig")}
+
+
+def go_client(bench: Bench) -> Sequence[str | Path]:
+    build = ["go", "build", "-buildvcs=false", f"-o={bench.scratch}/go-client"]
+    subprocess.run(build, cwd=HERE / "go", env=os.environ | INSTALLED, check=True)
+    return [bench.scratch / "go-client"]
 
 
 def rust_client(_bench: Bench) -> Sequence[str | Path]:
-    installed = os.environ | {"PKG_CONFIG_PATH": str(BUILD / "prefix/lib/pkgconfig")}
     build = [
         "cargo",
         "build",
@@ -25,12 +31,15 @@ def rust_client(_bench: Bench) -> Sequence[str | Path]:
         "--package=truegreen-clients",
         "--bin=bench",
     ]
-    subprocess.run([*build, "--target-dir=build/cargo"], cwd=REPOSITORY, env=installed, check=True)
+    subprocess.run(
+        [*build, "--target-dir=build/cargo"], cwd=REPOSITORY, env=os.environ | INSTALLED, check=True
+    )
     return [BUILD / "cargo/release/bench"]
 
 
 # What builds each client and gives its command, and the most time that it may take beside C's.
 CLIENTS: dict[str, tuple[Callable[[Bench], Sequence[str | Path]], float]] = {
+    "Go": (go_client, 1.5),
     "Rust": (rust_client, 1.5),
     "Python": (lambda _bench: [sys.executable, HERE / "bindings_client.py"], 3),
 }

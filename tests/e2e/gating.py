@@ -68,7 +68,8 @@ def go_package(project, name, *functions):
 
 def adopt_go_binding(project):
     """Makes the project's module use the binding, with the library that ./dev test installs."""
-    required = f"require example.com/truegreen v0.0.0\nreplace example.com/truegreen => {REPOSITORY}/bindings/go\n"
+    module = "example.com/truegreen"
+    required = f"require {module} v0.0.0\nreplace {module} => {REPOSITORY}/bindings/go\n"
     project.write("go.mod", f"module ex\n\ngo 1.22\n\n{required}")
     project.env["PKG_CONFIG_PATH"] = str(REPOSITORY / "build/prefix/lib/pkgconfig")
     # Under `truegreen run`, these would tell Main that something else gates its tests.

@@ -9,7 +9,17 @@ from pathlib import Path
 
 import pytest
 from conftest import REPOSITORY
-from gating import GO_BROKEN, GO_FLAKY, GO_OK, adopt_go_binding, flakes, go_package, quarantine, run, times_run
+from gating import (
+    GO_BROKEN,
+    GO_FLAKY,
+    GO_OK,
+    adopt_go_binding,
+    flakes,
+    go_package,
+    quarantine,
+    run,
+    times_run,
+)
 
 pytestmark = pytest.mark.packaging
 
@@ -56,17 +66,16 @@ def test_a_quarantined_test_still_runs_and_leaves_evidence(project):
 
 
 @pytest.mark.parametrize(
-    ("hidden", "finding"),
-    [
-        (GO_BROKEN, "failed: ex/a TestBroken"),
-        ('func TestExit(t *testing.T) { os.Exit(3) }', "failed: ex/a TestExit"),
-    ],
+    "crash", ['panic("boom")', pytest.param('log.Fatal("boom")', marks=pytest.mark.full)]
 )
-def test_an_excused_panic_hides_nothing(project, hidden, finding):
-    adopted(project, 'func TestPanic(t *testing.T) { panic("boom") }', hidden)
-    quarantine(project, "ex/a", "TestPanic")
+def test_an_excused_crash_hides_nothing(project, crash):
+    later = 'func TestLater(t *testing.T) { if os.Getenv("FAIL") != "" { t.Fail() } }'
+    adopted(project, f"func TestCrash(t *testing.T) {{ {crash} }}", later)
+    quarantine(project, "ex/a", "TestCrash")
+    go_test(project)
+    project.env["FAIL"] = "yes"
     output = go_test(project, expect=1)
-    assert "panic: boom" in output and finding in output
+    assert "boom" in output and "failed: ex/a TestLater" in output
 
 
 def test_an_excused_failure_does_not_hide_a_failed_teardown(project):
@@ -74,10 +83,10 @@ def test_an_excused_failure_does_not_hide_a_failed_teardown(project):
     wrapped = "Main(truegreen.RunFunc(func() int { m.Run(); return 1 }))"
     project.write("a/main_test.go", MAIN.format("a").replace("Main(m)", wrapped))
     quarantine(project, "ex/a", "TestBroken")
-    assert "exit-status" in go_test(project, expect=1)
+    assert "outside-test" in go_test(project, expect=1)
 
 
-@pytest.mark.parametrize("module", [".", "nested"])
+@pytest.mark.parametrize("module", [pytest.param(".", marks=pytest.mark.full), "nested"])
 def test_the_quarantine_and_the_settings_invalidate_the_cache(project, module):
     adopted(project, GO_OK)
     project.execute("git", "init", "--quiet")
@@ -123,9 +132,13 @@ def test_it_shares_evidence_with_the_command_and_is_gated_once(project):
 
 
 def test_json_and_coverage_describe_the_first_run(project):
-    table = 'func TestTable(t *testing.T) { t.Run("bad", func(t *testing.T) { print("x"); Excused(); t.Error("no") }) }'
+    table = """func TestTable(t *testing.T) {
+        t.Run("bad", func(t *testing.T) { print("no newline"); Excused(); t.Error("no") })
+    }"""
     adopted(project, GO_OK, table)
-    project.write("a/a.go", "package a\n\nfunc Excused() int { return 1 }\n\nfunc Unused() int { return 2 }\n")
+    project.write(
+        "a/a.go", "package a\n\nfunc Excused() int { return 1 }\n\nfunc Unused() int { return 2 }\n"
+    )
     quarantine(project, "ex/a", "TestTable/bad")
     profile = project.state / "cover.out"
     events = [json.loads(line) for line in go_test(project, "-json", f"-coverprofile={profile}").splitlines()]
@@ -137,20 +150,18 @@ def test_json_and_coverage_describe_the_first_run(project):
 
 
 def test_what_runs_no_test_is_no_failure(project):
-    others = """func TestSkipped(t *testing.T) { t.Skip() }
-        func BenchmarkSum(b *testing.B) {}
-        func FuzzBytes(f *testing.F) { f.Fuzz(func(*testing.T, []byte) {}) }"""
-    adopted(project, GO_BROKEN, others)
+    adopted(project, GO_BROKEN, "func TestSkipped(t *testing.T) { t.Skip() }")
     assert "[no tests to run]" in go_test(project, "-run=Nothing")
     go_test(project, "-run=Skipped")
     assert go_test(project, "-list=Broken").startswith("TestBroken\nok")
-    assert "ns/op" in go_test(project, "-run=Nothing", "-bench=.", "-benchtime=1x")
     assert observations(project) == []
 
 
 @pytest.mark.full
-def test_fuzzing_keeps_its_workers(project):
-    adopted(project, "func FuzzBytes(f *testing.F) { f.Fuzz(func(*testing.T, []byte) {}) }")
+def test_benchmarks_and_fuzzing_run_as_they_are(project):
+    fuzz = "func FuzzBytes(f *testing.F) { f.Fuzz(func(*testing.T, []byte) {}) }"
+    adopted(project, fuzz, "func BenchmarkNothing(b *testing.B) {}")
+    assert "ns/op" in go_test(project, "-bench=.", "-benchtime=1x")
     assert "execs: 20" in go_test(project, "-fuzz=Bytes", "-fuzztime=20x")
 
 
@@ -165,7 +176,8 @@ def test_a_test_may_start_its_own_binary(project):
             if os.Getenv("HELPER") != "" { os.Stdout.WriteString("helped"); os.Exit(7) }
             helper := exec.Command(os.Args[0], "-test.run=TestHelper")
             helper.Env = []string{"HELPER=1"}
-            if output, _ := helper.CombinedOutput(); string(output) != "helped" || helper.ProcessState.ExitCode() != 7 {
+            output, _ := helper.CombinedOutput()
+            if string(output) != "helped" || helper.ProcessState.ExitCode() != 7 {
                 t.Fatal(string(output))
             }
         }
@@ -182,7 +194,9 @@ def test_a_signal_reaches_the_tests_and_is_no_evidence(project, number):
     binary = project.state / "any-name"
     project.execute("go", "test", "-vet=off", "-c", "-o", binary, "./a")
     command = ["env", "--default-signal", binary]
-    with subprocess.Popen(command, cwd=project.root, env=project.env, stdout=subprocess.PIPE, text=True) as tests:
+    with subprocess.Popen(
+        command, cwd=project.root, env=project.env, stdout=subprocess.PIPE, text=True
+    ) as tests:
         while not times_run(project, "hang") and tests.poll() is None:
             time.sleep(0.01)
         tests.send_signal(number)

@@ -22,7 +22,9 @@ def c_driver(scratch):
 
 def go_driver(scratch):
     installed = os.environ | {"PKG_CONFIG_PATH": str(REPOSITORY / "build/prefix/lib/pkgconfig")}
-    subprocess.run(["go", "build", "-buildvcs=false", "-o", scratch], cwd=SCENARIOS / "go", env=installed, check=True)
+    subprocess.run(
+        ["go", "build", "-buildvcs=false", "-o", scratch], cwd=SCENARIOS / "go", env=installed, check=True
+    )
     return [scratch / "driver"]
 
 

@@ -77,7 +77,7 @@ func allocate[T any](c *call, count int) []T {
 	return unsafe.Slice((*T)(block), count)
 }
 
-// borrow is for an argument by itself, which cgo pins.
+// borrow is for text that is an argument by itself, which cgo pins.
 func borrow(text string) C.tg_str {
 	return C.tg_str{data: (*C.char)(unsafe.Pointer(unsafe.StringData(text))), size: C.size_t(len(text))}
 }
