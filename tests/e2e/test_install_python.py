@@ -1,7 +1,5 @@
 """pip installs, each used from outside the checkout. They compile the library, with ccache's help."""
 
-import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,21 +12,6 @@ pytestmark = [pytest.mark.packaging, pytest.mark.full]
 # At the depth of build/release, the compiler sees the same paths, and ccache knows every object.
 BUILD_DIRECTORY = "--config-settings=build-dir=build/wheel"
 SUITE = "def test_ok(): pass\ndef test_bad(): assert False\n"
-
-
-@pytest.fixture
-def source(tmp_path):
-    """A repository with the checkout's files, as they are now."""
-    copy = tmp_path / "source"
-    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    for name in subprocess.check_output(listing, cwd=REPOSITORY, text=True).split("\0")[:-1]:
-        if os.path.lexists(REPOSITORY / name):
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(REPOSITORY / name, copy / name, follow_symlinks=False)
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    for words in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "all"]):
-        subprocess.run(["git", *words], cwd=copy, check=True)
-    return copy
 
 
 def install(project, *what):

@@ -7,7 +7,7 @@ use std::process::{Command, ExitCode};
 const NEEDS: &str = "\
 pkg-config finds no installed truegreen of this version, and building it failed. Either set PKG_CONFIG_PATH to
 PREFIX/lib/pkgconfig of an installed one, or install Meson, Ninja, pkg-config, a C++20 compiler and the development
-package of any library named above. docs/rust.md lists them.";
+package of any library named above. On Debian, ./dev build in a checkout installs them all.";
 
 fn variable(name: &str) -> String {
     env::var(name).unwrap_or_default()
