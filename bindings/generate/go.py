@@ -81,7 +81,8 @@ def to_c(api: Api, base: str, value: str) -> str:
 
 
 def to_go(api: Api, base: str, value: str) -> str:
-    return f"decode{camel(base)}(&{value})" if base in api.records else f"{go_type(api, base)}({value})"
+    address = value[1:] if value.startswith("*") else "&" + value
+    return f"decode{camel(base)}({address})" if base in api.records else f"{go_type(api, base)}({value})"
 
 
 def array_to_c(api: Api, base: str, items: str) -> str:

@@ -572,7 +572,7 @@ func CheckerNext(theChecker *Checker, theLane int) (_ Action, err error) {
 		err = takeError(result, theErrorC)
 		return
 	}
-	return decodeAction(&*theActionC), nil
+	return decodeAction(theActionC), nil
 }
 
 func CheckerReply(theChecker *Checker, theLane int, theStatus int, theMessage string, theFields []Field) (err error) {
