@@ -13,12 +13,14 @@ wants_build() {
     want libcjson-dev pkg-config libcjson
     want libcli11-dev pkg-config CLI11
     want libcurl4-openssl-dev pkg-config libcurl
+    want libdeflate-dev pkg-config libdeflate
     want libexpat1-dev pkg-config expat
     want libfmt-dev pkg-config fmt
     want libgit2-dev pkg-config libgit2
     want libsimdjson-dev pkg-config simdjson
     want libssl-dev pkg-config libcrypto
     want libyaml-dev pkg-config yaml-0.1
+    want libsystemd-dev pkg-config libsystemd
     want libtomlplusplus-dev pkg-config tomlplusplus
     want libxxhash-dev pkg-config libxxhash
 }
@@ -47,6 +49,7 @@ wants_test() {
     want make has make
     want man-db has man
     want procps has ps
+    want rpm has rpmbuild
     want zsh has zsh
     want openssl has openssl
     want get_kubernetes has_kubernetes
@@ -58,6 +61,9 @@ wants_full() {
     want ccache has ccache
     want clang-22 has clang++-22
     want libclang-rt-22-dev compgen -G '/usr/lib/llvm-22/lib/clang/22/lib/linux/libclang_rt.fuzzer-*'
+    want debootstrap test -x /usr/sbin/debootstrap
+    want e2fsprogs test -x /sbin/mkfs.ext4
+    want qemu-system-x86 has qemu-system-x86_64
     want get_wrap_sources compgen -G "$tools/sources/cmocka_*.orig.*"
 }
 

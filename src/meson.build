@@ -1,12 +1,14 @@
 cjson = dependency('libcjson')
 expat = dependency('expat')
 fmt = dependency('fmt')
+libcrypto = dependency('libcrypto')
+libdeflate = dependency('libdeflate')
 libgit2 = dependency('libgit2')
 simdjson = dependency('simdjson')
 threads = dependency('threads')
 tomlplusplus = dependency('tomlplusplus')
 xxhash = dependency('libxxhash')
-library_dependencies = [cjson, expat, fmt, libgit2, simdjson, threads, tomlplusplus, xxhash]
+library_dependencies = [cjson, expat, fmt, libcrypto, libdeflate, libgit2, simdjson, threads, tomlplusplus, xxhash]
 
 # g++ 12 sees overflows that are not there, in fmt and std::string, once it optimises.
 if get_option('optimization') not in ['plain', '0']
@@ -21,6 +23,7 @@ subdir('results')
 subdir('workspace')
 subdir('flake')
 subdir('kube')
+subdir('snapshot')
 subdir('gate')
 subdir('runner')
 subdir('capi')

@@ -209,6 +209,67 @@ func WithTimeout(duration time.Duration) Option {
 	return Option{"timeout", []string{strconv.FormatInt(duration.Milliseconds(), 10) + "ms"}}
 }
 
+// WithState sets the option "state". Also fail if the run leaves the machine changed.
+func WithState(on bool) Option {
+	return Option{"state", []string{strconv.FormatBool(on)}}
+}
+
+// WithDomain sets the option "domain" (DOMAIN). Watch this domain, such as files, packages, systemd, sysctl
+// or modules, in place of the 'default' ones.
+func WithDomain(values ...string) Option {
+	return Option{"domain", values}
+}
+
+// WithPath sets the option "path" (DIR). Watch the files here, in place of /etc, /boot, /opt and /usr/local's
+// bin, sbin and lib.
+func WithPath(values ...string) Option {
+	return Option{"path", values}
+}
+
+// WithIgnore sets the option "ignore" (PATTERN). Leave out the files or other items that match this GLOB or
+// DOMAIN:GLOB.
+func WithIgnore(values ...string) Option {
+	return Option{"ignore", values}
+}
+
+// WithWatch sets the option "watch" (PATTERN). Keep the items that match, even if they are ignored.
+func WithWatch(values ...string) Option {
+	return Option{"watch", values}
+}
+
+// WithContent sets the option "content" (PATTERN). Keep and diff the contents, which can hold secrets, of the
+// files that match this glob.
+func WithContent(values ...string) Option {
+	return Option{"content", values}
+}
+
+// WithSha256 sets the option "sha256". Hash files with SHA-256, not XXH3-128.
+func WithSha256(on bool) Option {
+	return Option{"sha256", []string{strconv.FormatBool(on)}}
+}
+
+// WithDomainCommand sets the option "domain-command" (NAME=SHELL_COMMAND). Add a domain, whose items are the
+// lines that this command prints: a name, then a tab and a value.
+func WithDomainCommand(values ...string) Option {
+	return Option{"domain-command", values}
+}
+
+// WithSettle sets the option "settle". Give processes, sockets and units this long to stop before blaming a
+// test for them. The default is 500ms.
+func WithSettle(duration time.Duration) Option {
+	return Option{"settle", []string{strconv.FormatInt(duration.Milliseconds(), 10) + "ms"}}
+}
+
+// WithQuick sets the option "quick". Do not read a file again if its size, times and inode are unchanged.
+func WithQuick(on bool) Option {
+	return Option{"quick", []string{strconv.FormatBool(on)}}
+}
+
+// WithDir sets the option "dir" (DIR). Keep snapshots here, not in sysdiff-UID under the temporary directory.
+func WithDir(value string) Option {
+	return Option{"dir", []string{value}}
+}
+
 // WithJUnit sets the option "junit" (FILE). Write every attempt to one JUnit file.
 func WithJUnit(value string) Option {
 	return Option{"junit", []string{value}}

@@ -12,5 +12,6 @@
 #include <truegreen/options.h>
 #include <truegreen/quarantine.h>
 #include <truegreen/report.h>
+#include <truegreen/snapshot.h>
 
 #endif

@@ -6,6 +6,7 @@ library_sources += files(
   'files.cpp',
   'findings.cpp',
   'findings_render.cpp',
+  'gzip.cpp',
   'hash.cpp',
   'json.cpp',
   'json_string.cpp',
@@ -13,7 +14,9 @@ library_sources += files(
   'options.cpp',
   'parallel.cpp',
   'process.cpp',
+  'sha256.cpp',
   'task.cpp',
   'text.cpp',
+  'text_diff.cpp',
   'walk.cpp',
 )

@@ -9,7 +9,7 @@ constexpr bool per_call = false;
 // clang-format off
 constexpr OptionSpec table[] = {
     // Where things are
-    {"directory", TG_OPTION_TEXT, "", "DIR", "run,gate,parse,fingerprint,flakes,quarantine,journal", per_call,
+    {"directory", TG_OPTION_TEXT, "", "DIR", "run,gate,parse,fingerprint,flakes,quarantine,journal,snapshot", per_call,
      "Work as if started in this directory."},
     {"cache-dir", TG_OPTION_TEXT, "", "DIR", "run,gate,flakes,journal", per_call,
      "Keep the journal under this directory, not under $TRUEGREEN_CACHE_DIR or the XDG cache."},
@@ -53,7 +53,7 @@ constexpr OptionSpec table[] = {
      "How to run an unknown command again without the excused tests, to confirm its exit status."},
     {"allow-unconfirmed", TG_OPTION_BOOL, "false", "", "run,gate", setting,
      "Where no confirming run can be made, let excused failures explain a non-zero exit. This can hide failures."},
-    {"report-only", TG_OPTION_BOOL, "false", "", "run,gate,kube", setting,
+    {"report-only", TG_OPTION_BOOL, "false", "", "run,gate,kube,snapshot diff,snapshot check,snapshot guard", setting,
      "Report the verdict, but exit 0 whatever it is."},
 
     // Kubernetes
@@ -89,6 +89,30 @@ constexpr OptionSpec table[] = {
      "Look for children of this kind only, rather than of every kind."},
     {"timeout", TG_OPTION_DURATION, "60s", "DURATION", "kube", per_call,
      "Wait this long for each render or reconcile command, or in all for a running controller."},
+
+    // System state
+    {"state", TG_OPTION_BOOL, "false", "", "run", setting,
+     "Also fail if the run leaves the machine changed."},
+    {"domain", TG_OPTION_LIST, "", "DOMAIN", "run,snapshot take,snapshot guard", setting,
+     "Watch this domain, such as files, packages, systemd, sysctl or modules, in place of the 'default' ones."},
+    {"path", TG_OPTION_LIST, "", "DIR", "run,snapshot take,snapshot guard", setting,
+     "Watch the files here, in place of /etc, /boot, /opt and /usr/local's bin, sbin and lib."},
+    {"ignore", TG_OPTION_LIST, "", "PATTERN", "run,snapshot take,snapshot diff,snapshot check,snapshot guard", setting,
+     "Leave out the files or other items that match this GLOB or DOMAIN:GLOB."},
+    {"watch", TG_OPTION_LIST, "", "PATTERN", "run,snapshot take,snapshot guard", setting,
+     "Keep the items that match, even if they are ignored."},
+    {"content", TG_OPTION_LIST, "", "PATTERN", "run,snapshot take,snapshot guard", setting,
+     "Keep and diff the contents, which can hold secrets, of the files that match this glob."},
+    {"sha256", TG_OPTION_BOOL, "false", "", "run,snapshot take,snapshot guard", setting,
+     "Hash files with SHA-256, not XXH3-128."},
+    {"domain-command", TG_OPTION_LIST, "", "NAME=SHELL_COMMAND", "run,snapshot take,snapshot check,snapshot guard", setting,
+     "Add a domain, whose items are the lines that this command prints: a name, then a tab and a value."},
+    {"settle", TG_OPTION_DURATION, "500ms", "DURATION", "run,snapshot guard", setting,
+     "Give processes, sockets and units this long to stop before blaming a test for them."},
+    {"quick", TG_OPTION_BOOL, "false", "", "snapshot check", per_call,
+     "Do not read a file again if its size, times and inode are unchanged."},
+    {"dir", TG_OPTION_TEXT, "", "DIR", "snapshot", setting,
+     "Keep snapshots here, not in sysdiff-UID under the temporary directory."},
 
     // Output
     {"junit", TG_OPTION_TEXT, "", "FILE", "run,gate", setting,

@@ -160,6 +160,8 @@ public:
         const Instant flushed = now() + time_to_flush;
         while (has_open_stream() && now() < flushed)
             pump(poll_interval);
+        if (supervision_.on_exit)
+            supervision_.on_exit();
         const ExitStatus status = end_and_reap();
         // Bounded, because a stray that we could not end may go on writing.
         for (int reads = 0; reads < 64 && pump(0ms); ++reads) {

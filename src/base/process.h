@@ -43,6 +43,8 @@ struct Supervision {
     std::optional<Instant> deadline{};
     // Also end the descendants that left the process group. It costs a scan of /proc.
     bool end_strays = false;
+    // Called once the command has exited, while whatever it left behind still runs.
+    std::function<void()> on_exit{};
 };
 
 // Runs a command in its own process group, and ends that group afterwards.

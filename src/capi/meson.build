@@ -9,4 +9,5 @@ library_sources += files(
   'options.cpp',
   'quarantine.cpp',
   'report.cpp',
+  'snapshot.cpp',
 )

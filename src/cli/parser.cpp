@@ -58,7 +58,9 @@ void declare(CLI::App &app, const Subcommand &subcommand, Invocation &invocation
 
 bool takes_command(const Subcommands &subcommands, const Strings &words) {
     return std::ranges::any_of(subcommands, [&](const Subcommand &subcommand) {
-        return !words.empty() && subcommand.path == words[0] &&
+        return !words.empty() &&
+               (subcommand.path == words[0] ||
+                (words.size() > 1 && subcommand.path == words[0] + " " + words[1])) &&
                std::ranges::count(subcommand.arguments, "COMMAND", &Argument::name) > 0;
     });
 }

@@ -11,6 +11,7 @@ Subcommands report_subcommands();
 Subcommands journal_subcommands();
 Subcommands quarantine_subcommands();
 Subcommands kube_subcommands();
+Subcommands snapshot_subcommands();
 Subcommands manual_subcommands();
 Subcommands completion_subcommands();
 

@@ -92,14 +92,15 @@ Findings Gate::judge_report(const Report &report, int exit_code) {
     return finish(history);
 }
 
-Findings Gate::finish(const History &history) {
+Findings Gate::finish(const History &history, const std::vector<Finding> &more, bool is_judged) {
     const Policy policy = this->policy();
     const Assessment assessment = assess(history, policy);
     const Execution *unobserved = find_unobserved(history);
     Findings findings = unobserved != nullptr ? unjudged("the command " + unobserved->status.describe())
                                               : judge(history, policy, assessment);
     std::ranges::copy(recorder_.warnings, std::back_inserter(findings.items));
-    conclude(findings, workspace_.options, unobserved == nullptr);
+    std::ranges::copy(more, std::back_inserter(findings.items));
+    conclude(findings, workspace_.options, is_judged && unobserved == nullptr);
 
     Report merged = merge_executions(history, assessment);
     add_counters(findings, merged, assessment);

@@ -25,8 +25,8 @@ public:
     // Records and judges a run that something else made.
     Findings judge_report(const Report &report, int exit_code);
 
-    // Gives the verdict, and writes the output files.
-    Findings finish(const History &history);
+    // Gives the verdict, and writes the output files. `more` are those of another check of the same run.
+    Findings finish(const History &history, const std::vector<Finding> &more = {}, bool is_judged = true);
 
 private:
     Workspace workspace_;

@@ -50,7 +50,10 @@ ExitStatus Launcher::run(const Command &command, const ByteSink &on_output, cons
             cancel_->add_progress(bytes.size());
         on_output(bytes);
     };
-    return run_process(command, {counted, on_errors, cancel_, deadline, true});
+    Command marked = command;
+    if (!marker.empty())
+        marked.environment[marker] = "1";
+    return run_process(marked, {counted, on_errors, cancel_, deadline, true, on_exit});
 }
 
 ExitStatus Launcher::run(const Command &command) {

@@ -36,6 +36,9 @@ public:
     void show(std::string_view text);
 
     std::optional<Instant> deadline;
+    // For the state guard: a variable to set, and a call once a command has exited and before its strays end.
+    std::string marker;
+    std::function<void()> on_exit;
 
 private:
     const Workspace &workspace_;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runner/runner.h"
 #include "runner/schedule.h"
+#include "snapshot/run_guard.h"
 
 namespace tg {
 namespace {
@@ -74,6 +75,10 @@ public:
     GatedRun(const Strings &command, const Options &options, Cancel *cancel)
         : setup_(command, options, cancel) {
         history_.abilities = setup_.runner->abilities();
+        if (setup_.workspace.options.flag("state")) {
+            setup_.launcher.marker = state_.emplace(setup_.workspace, cancel).marker();
+            setup_.launcher.on_exit = [this] { state_->note_leftovers(); };
+        }
     }
 
     Findings run() {
@@ -86,7 +91,10 @@ public:
         while (!is_stopped() && run_next()) {
         }
         checkpoint(is_stopped() ? nullptr : setup_.launcher.cancel());
-        return setup_.gate.finish(history_);
+        if (!state_ || is_stopped())
+            return setup_.gate.finish(history_);
+        const snapshot::Comparison state = state_->finish();
+        return setup_.gate.finish(history_, state.findings.items, state.is_judged);
     }
 
 private:
@@ -163,6 +171,7 @@ private:
     }
 
     Setup setup_;
+    std::optional<snapshot::RunGuard> state_;
     History history_;
     Duration budget_{};
 };

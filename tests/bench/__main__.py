@@ -43,7 +43,7 @@ def compare(bench: Bench, comparison: Comparison) -> bool:
     ours, peer = (median(list(side)) for side in zip(*turns, strict=True))
     for program, sample in ((comparison.ours, ours), (comparison.peer, peer)):
         print(
-            f"  {program.name:<28} {sample.wall_seconds:8.3f} s wall {sample.cpu_seconds:8.3f} s CPU"
+            f"  {program.name:<28} {sample.wall_seconds:8.4f} s wall {sample.cpu_seconds:8.3f} s CPU"
             f" {sample.peak_bytes / 1e6:8.1f} MB"
         )
     met = print_ratio("time", ours.wall_seconds / peer.wall_seconds, comparison.max_time_ratio)

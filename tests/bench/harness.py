@@ -30,6 +30,8 @@ class Program:
     # Neither is timed. `check` is given standard output, and raises if the work was not done.
     before: Callable[[], object] | None = None
     check: Callable[[str], object] | None = None
+    # It prints the seconds that stand for its wall time. CPU time and memory stay those of the whole.
+    times_itself: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,4 +102,6 @@ class Bench:
             raise RuntimeError(f"{command} exited {child.returncode}:\n{errors.read_text(errors='replace')}")
         if program.check:
             program.check(output.read_text(errors="replace"))
+        if program.times_itself:
+            wall_seconds = float(output.read_text())
         return Sample(wall_seconds, usage.ru_utime + usage.ru_stime, int(peak.read_text()) * 1024)

@@ -1,6 +1,7 @@
 # Pure C, against the shared library and the public headers alone.
 foreach name : [
   'gate',
+  'guard',
   'journal',
   'journal_faults',
   'kube',

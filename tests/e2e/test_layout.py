@@ -91,7 +91,7 @@ def test_each_header_compiles_alone(header, language, standard):
 
 def test_the_umbrella_header_includes_every_capability():
     included = re.findall(r"<truegreen/(.+)>", (REPOSITORY / "include/truegreen/truegreen.h").read_text())
-    assert set(included) == {path.name for path in HEADERS} - {"truegreen.h", "cmocka.h"}
+    assert set(included) == {path.name for path in HEADERS} - {"truegreen.h", "cmocka.h", "cmocka_state.h"}
 
 
 def twice_defined(texts):

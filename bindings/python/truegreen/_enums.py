@@ -76,3 +76,8 @@ class OptionType(IntEnum):
     DURATION = 2
     TEXT = 3
     LIST = 4
+
+
+class SpanKind(IntEnum):
+    TEST = 0
+    FIXTURE = 1

@@ -65,7 +65,7 @@ class Journal(Handle):
         """Adds a file of JSON lines, less what the journal holds already."""
         return self._transfer(lib.tg_journal_import, cancel, text(path))
 
-    def export(self, path: StrPath, *, cancel: Cancel | None = None, **options: Unpack[Options]) -> Totals:
+    def export(self, path: StrPath, /, *, cancel: Cancel | None = None, **options: Unpack[Options]) -> Totals:
         """Writes JSON lines. Failure output is left out without `details=True`."""
         return self._transfer(lib.tg_journal_export, cancel, native(options), text(path))
 

@@ -81,6 +81,28 @@ class Options(TypedDict, total=False):
     "Look for children of this kind only, rather than of every kind."
     timeout: timedelta | str
     "Wait this long for each render or reconcile command, or in all for a running controller."
+    state: bool
+    "Also fail if the run leaves the machine changed."
+    domain: Sequence[str]
+    "Watch this domain, such as files, packages, systemd, sysctl or modules, in place of the 'default' ones."
+    path: Sequence[StrPath]
+    "Watch the files here, in place of /etc, /boot, /opt and /usr/local's bin, sbin and lib."
+    ignore: Sequence[str]
+    "Leave out the files or other items that match this GLOB or DOMAIN:GLOB."
+    watch: Sequence[str]
+    "Keep the items that match, even if they are ignored."
+    content: Sequence[str]
+    "Keep and diff the contents, which can hold secrets, of the files that match this glob."
+    sha256: bool
+    "Hash files with SHA-256, not XXH3-128."
+    domain_command: Mapping[str, str] | Sequence[str]
+    "Add a domain, whose items are the lines that this command prints: a name, then a tab and a value."
+    settle: timedelta | str
+    "Give processes, sockets and units this long to stop before blaming a test for them."
+    quick: bool
+    "Do not read a file again if its size, times and inode are unchanged."
+    dir: StrPath
+    "Keep snapshots here, not in sysdiff-UID under the temporary directory."
     junit: StrPath
     "Write every attempt to one JUnit file."
     markdown: StrPath

@@ -79,6 +79,16 @@ pub struct tg_flakes {
 pub struct tg_kube_cluster {
     _unused: [u8; 0],
 }
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tg_snapshot {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tg_guard {
+    _unused: [u8; 0],
+}
 pub const TG_OK: tg_status = 0;
 pub const TG_ERROR_ARGUMENT: tg_status = 1;
 pub const TG_ERROR_MEMORY: tg_status = 2;
@@ -135,6 +145,9 @@ pub const TG_OPTION_DURATION: tg_option_type = 2;
 pub const TG_OPTION_TEXT: tg_option_type = 3;
 pub const TG_OPTION_LIST: tg_option_type = 4;
 pub type tg_option_type = ::std::ffi::c_uint;
+pub const TG_SPAN_TEST: tg_span_kind = 0;
+pub const TG_SPAN_FIXTURE: tg_span_kind = 1;
+pub type tg_span_kind = ::std::ffi::c_uint;
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
 pub struct tg_str {
@@ -428,6 +441,21 @@ pub struct tg_evidence {
     pub suspected: bool,
 }
 impl Default for tg_evidence {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tg_state_item {
+    pub name: tg_str,
+    pub value: tg_str,
+}
+impl Default for tg_state_item {
     fn default() -> Self {
         let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
         unsafe {
@@ -1071,4 +1099,142 @@ extern "C" {
 }
 extern "C" {
     pub fn tg_kube_cluster_free(cluster: *mut tg_kube_cluster);
+}
+extern "C" {
+    pub fn tg_snapshot_take(
+        snapshot: *mut *mut tg_snapshot,
+        earlier: *const tg_snapshot,
+        options: *const tg_options,
+        cancel: *mut tg_cancel,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_snapshot_supply(
+        snapshot: *mut tg_snapshot,
+        domain: tg_str,
+        items: *const tg_state_item,
+        count: usize,
+        stride: usize,
+        failure: tg_str,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_snapshot_save(
+        findings: *mut *mut tg_findings,
+        snapshot: *const tg_snapshot,
+        name: tg_str,
+        options: *const tg_options,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_snapshot_load(
+        snapshot: *mut *mut tg_snapshot,
+        name_or_file: tg_str,
+        options: *const tg_options,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_snapshot_diff(
+        findings: *mut *mut tg_findings,
+        before: *const tg_snapshot,
+        after: *const tg_snapshot,
+        options: *const tg_options,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_snapshot_list(
+        findings: *mut *mut tg_findings,
+        options: *const tg_options,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_snapshot_delete(
+        name: tg_str,
+        options: *const tg_options,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_snapshot_free(snapshot: *mut tg_snapshot);
+}
+extern "C" {
+    pub fn tg_guard_run(
+        findings: *mut *mut tg_findings,
+        command: *const tg_str,
+        count: usize,
+        options: *const tg_options,
+        cancel: *mut tg_cancel,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_guard_open(
+        guard: *mut *mut tg_guard,
+        options: *const tg_options,
+        cancel: *mut tg_cancel,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_guard_marker(guard: *const tg_guard) -> tg_str;
+}
+extern "C" {
+    pub fn tg_guard_supply(
+        guard: *mut tg_guard,
+        domain: tg_str,
+        items: *const tg_state_item,
+        count: usize,
+        stride: usize,
+        failure: tg_str,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_guard_begin(
+        guard: *mut tg_guard,
+        kind: tg_span_kind,
+        name: tg_str,
+        parent: u64,
+        modifies: *const tg_str,
+        count: usize,
+        reason: tg_str,
+        span: *mut u64,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_guard_hold(guard: *mut tg_guard, span: u64, error: *mut *mut tg_error) -> tg_status;
+}
+extern "C" {
+    pub fn tg_guard_resume(
+        guard: *mut tg_guard,
+        span: u64,
+        parent: u64,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_guard_end(
+        guard: *mut tg_guard,
+        span: u64,
+        findings: *mut *mut tg_findings,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_guard_finish(
+        guard: *mut tg_guard,
+        cancel: *mut tg_cancel,
+        findings: *mut *mut tg_findings,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_guard_free(guard: *mut tg_guard);
 }

@@ -356,6 +356,20 @@ func decodeEvidence(r *C.tg_evidence) Evidence {
 	}
 }
 
+func encodeStateItem(c *call, r StateItem) C.tg_state_item {
+	return C.tg_state_item{
+		name:  encodeStr(c, r.Name),
+		value: encodeStr(c, r.Value),
+	}
+}
+
+func decodeStateItem(r *C.tg_state_item) StateItem {
+	return StateItem{
+		Name:  decodeStr(&r.name),
+		Value: decodeStr(&r.value),
+	}
+}
+
 func freeCancel(p unsafe.Pointer) { C.tg_cancel_free((*C.tg_cancel)(p)) }
 
 func freeFindings(p unsafe.Pointer) { C.tg_findings_free((*C.tg_findings)(p)) }
@@ -381,6 +395,10 @@ func freeObservations(p unsafe.Pointer) { C.tg_observations_free((*C.tg_observat
 func freeFlakes(p unsafe.Pointer) { C.tg_flakes_free((*C.tg_flakes)(p)) }
 
 func freeKubeCluster(p unsafe.Pointer) { C.tg_kube_cluster_free((*C.tg_kube_cluster)(p)) }
+
+func freeSnapshot(p unsafe.Pointer) { C.tg_snapshot_free((*C.tg_snapshot)(p)) }
+
+func freeGuard(p unsafe.Pointer) { C.tg_guard_free((*C.tg_guard)(p)) }
 
 func Version() (_ string, err error) {
 	c := new(call)
@@ -1647,6 +1665,275 @@ func KubeClusterFinish(theCluster *KubeCluster, theChecker *Checker) (_ *Finding
 		return
 	}
 	result := C.tg_kube_cluster_finish(theClusterC, theCheckerC, &theFindingsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
+}
+
+func SnapshotTake(theEarlier *Snapshot, theOptions *Options, theCancel *Cancel) (_ *Snapshot, err error) {
+	c := new(call)
+	defer c.end()
+	var theSnapshotC *C.tg_snapshot
+	theEarlierC := (*C.tg_snapshot)(c.hold((*handle)(theEarlier), shared))
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	theCancelC := (*C.tg_cancel)(c.hold((*handle)(theCancel), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_snapshot_take(&theSnapshotC, theEarlierC, theOptionsC, theCancelC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Snapshot)(c.adopt(unsafe.Pointer(theSnapshotC), freeSnapshot)), nil
+}
+
+func SnapshotSupply(theSnapshot *Snapshot, theDomain string, theItems []StateItem, theFailure string) (err error) {
+	c := new(call)
+	defer c.end()
+	theSnapshotC := (*C.tg_snapshot)(c.hold((*handle)(theSnapshot), exclusive))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_snapshot_supply(theSnapshotC, borrow(theDomain), encodeAll(c, theItems, encodeStateItem), C.size_t(len(theItems)), C.sizeof_tg_state_item, borrow(theFailure), &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return nil
+}
+
+func SnapshotSave(theSnapshot *Snapshot, theName string, theOptions *Options) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	var theFindingsC *C.tg_findings
+	theSnapshotC := (*C.tg_snapshot)(c.hold((*handle)(theSnapshot), shared))
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_snapshot_save(&theFindingsC, theSnapshotC, borrow(theName), theOptionsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
+}
+
+func SnapshotLoad(theNameOrFile string, theOptions *Options) (_ *Snapshot, err error) {
+	c := new(call)
+	defer c.end()
+	var theSnapshotC *C.tg_snapshot
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_snapshot_load(&theSnapshotC, borrow(theNameOrFile), theOptionsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Snapshot)(c.adopt(unsafe.Pointer(theSnapshotC), freeSnapshot)), nil
+}
+
+func SnapshotDiff(theBefore *Snapshot, theAfter *Snapshot, theOptions *Options) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	var theFindingsC *C.tg_findings
+	theBeforeC := (*C.tg_snapshot)(c.hold((*handle)(theBefore), shared))
+	theAfterC := (*C.tg_snapshot)(c.hold((*handle)(theAfter), shared))
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_snapshot_diff(&theFindingsC, theBeforeC, theAfterC, theOptionsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
+}
+
+func SnapshotList(theOptions *Options) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	var theFindingsC *C.tg_findings
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_snapshot_list(&theFindingsC, theOptionsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
+}
+
+func SnapshotDelete(theName string, theOptions *Options) (err error) {
+	c := new(call)
+	defer c.end()
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_snapshot_delete(borrow(theName), theOptionsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return nil
+}
+
+func GuardRun(theCommand []string, theOptions *Options, theCancel *Cancel) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	var theFindingsC *C.tg_findings
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	theCancelC := (*C.tg_cancel)(c.hold((*handle)(theCancel), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_guard_run(&theFindingsC, encodeAll(c, theCommand, encodeStr), C.size_t(len(theCommand)), theOptionsC, theCancelC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
+}
+
+func GuardOpen(theOptions *Options, theCancel *Cancel) (_ *Guard, err error) {
+	c := new(call)
+	defer c.end()
+	var theGuardC *C.tg_guard
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	theCancelC := (*C.tg_cancel)(c.hold((*handle)(theCancel), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_guard_open(&theGuardC, theOptionsC, theCancelC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Guard)(c.adopt(unsafe.Pointer(theGuardC), freeGuard)), nil
+}
+
+func GuardMarker(theGuard *Guard) (_ string, err error) {
+	c := new(call)
+	defer c.end()
+	theGuardC := (*C.tg_guard)(c.hold((*handle)(theGuard), shared))
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_guard_marker(theGuardC)
+	return decodeStr(&result), nil
+}
+
+func GuardSupply(theGuard *Guard, theDomain string, theItems []StateItem, theFailure string) (err error) {
+	c := new(call)
+	defer c.end()
+	theGuardC := (*C.tg_guard)(c.hold((*handle)(theGuard), exclusive))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_guard_supply(theGuardC, borrow(theDomain), encodeAll(c, theItems, encodeStateItem), C.size_t(len(theItems)), C.sizeof_tg_state_item, borrow(theFailure), &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return nil
+}
+
+func GuardBegin(theGuard *Guard, theKind int, theName string, theParent uint64, theModifies []string, theReason string) (_ uint64, err error) {
+	c := new(call)
+	defer c.end()
+	theGuardC := (*C.tg_guard)(c.hold((*handle)(theGuard), exclusive))
+	var theSpanC C.uint64_t
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_guard_begin(theGuardC, C.tg_span_kind(theKind), borrow(theName), C.uint64_t(theParent), encodeAll(c, theModifies, encodeStr), C.size_t(len(theModifies)), borrow(theReason), &theSpanC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return uint64(theSpanC), nil
+}
+
+func GuardHold(theGuard *Guard, theSpan uint64) (err error) {
+	c := new(call)
+	defer c.end()
+	theGuardC := (*C.tg_guard)(c.hold((*handle)(theGuard), exclusive))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_guard_hold(theGuardC, C.uint64_t(theSpan), &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return nil
+}
+
+func GuardResume(theGuard *Guard, theSpan uint64, theParent uint64) (err error) {
+	c := new(call)
+	defer c.end()
+	theGuardC := (*C.tg_guard)(c.hold((*handle)(theGuard), exclusive))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_guard_resume(theGuardC, C.uint64_t(theSpan), C.uint64_t(theParent), &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return nil
+}
+
+func GuardEnd(theGuard *Guard, theSpan uint64) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	theGuardC := (*C.tg_guard)(c.hold((*handle)(theGuard), exclusive))
+	var theFindingsC *C.tg_findings
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_guard_end(theGuardC, C.uint64_t(theSpan), &theFindingsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
+}
+
+func GuardFinish(theGuard *Guard, theCancel *Cancel) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	theGuardC := (*C.tg_guard)(c.hold((*handle)(theGuard), exclusive))
+	theCancelC := (*C.tg_cancel)(c.hold((*handle)(theCancel), shared))
+	var theFindingsC *C.tg_findings
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_guard_finish(theGuardC, theCancelC, &theFindingsC, &theErrorC)
 	if result != C.TG_OK {
 		err = takeError(result, theErrorC)
 		return

@@ -49,6 +49,8 @@ const (
 	TG_OPTION_DURATION   = 2
 	TG_OPTION_TEXT       = 3
 	TG_OPTION_LIST       = 4
+	TG_SPAN_TEST         = 0
+	TG_SPAN_FIXTURE      = 1
 	TG_MAX_LANES         = 64
 )
 
@@ -128,6 +130,11 @@ var OptionTypeNames = Names{
 	TG_OPTION_LIST:     "list",
 }
 
+var SpanKindNames = Names{
+	TG_SPAN_TEST:    "test",
+	TG_SPAN_FIXTURE: "fixture",
+}
+
 type Cancel handle
 
 func CancelFree(h *Cancel) { (*handle)(h).close() }
@@ -179,6 +186,14 @@ func FlakesFree(h *Flakes) { (*handle)(h).close() }
 type KubeCluster handle
 
 func KubeClusterFree(h *KubeCluster) { (*handle)(h).close() }
+
+type Snapshot handle
+
+func SnapshotFree(h *Snapshot) { (*handle)(h).close() }
+
+type Guard handle
+
+func GuardFree(h *Guard) { (*handle)(h).close() }
 
 type Finding struct {
 	Kind     string
@@ -317,4 +332,9 @@ type Evidence struct {
 	FirstUnix   int64
 	LastUnix    int64
 	Suspected   bool
+}
+
+type StateItem struct {
+	Name  string
+	Value string
 }

@@ -423,3 +423,83 @@ func KubeClusterFinish(theCluster *KubeCluster, theChecker *Checker) (_ *Finding
 	err = ErrUnavailable
 	return
 }
+
+func SnapshotTake(theEarlier *Snapshot, theOptions *Options, theCancel *Cancel) (_ *Snapshot, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func SnapshotSupply(theSnapshot *Snapshot, theDomain string, theItems []StateItem, theFailure string) (err error) {
+	err = ErrUnavailable
+	return
+}
+
+func SnapshotSave(theSnapshot *Snapshot, theName string, theOptions *Options) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func SnapshotLoad(theNameOrFile string, theOptions *Options) (_ *Snapshot, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func SnapshotDiff(theBefore *Snapshot, theAfter *Snapshot, theOptions *Options) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func SnapshotList(theOptions *Options) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func SnapshotDelete(theName string, theOptions *Options) (err error) {
+	err = ErrUnavailable
+	return
+}
+
+func GuardRun(theCommand []string, theOptions *Options, theCancel *Cancel) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func GuardOpen(theOptions *Options, theCancel *Cancel) (_ *Guard, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func GuardMarker(theGuard *Guard) (_ string, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func GuardSupply(theGuard *Guard, theDomain string, theItems []StateItem, theFailure string) (err error) {
+	err = ErrUnavailable
+	return
+}
+
+func GuardBegin(theGuard *Guard, theKind int, theName string, theParent uint64, theModifies []string, theReason string) (_ uint64, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func GuardHold(theGuard *Guard, theSpan uint64) (err error) {
+	err = ErrUnavailable
+	return
+}
+
+func GuardResume(theGuard *Guard, theSpan uint64, theParent uint64) (err error) {
+	err = ErrUnavailable
+	return
+}
+
+func GuardEnd(theGuard *Guard, theSpan uint64) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func GuardFinish(theGuard *Guard, theCancel *Cancel) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}

@@ -213,6 +213,68 @@ impl Options {
         self.set_duration("timeout", value)
     }
 
+    /// Also fail if the run leaves the machine changed.
+    pub fn state(self, value: bool) -> Self {
+        self.set("state", value.to_string())
+    }
+
+    /// Watch this domain, such as files, packages, systemd, sysctl or modules, in place of the 'default' ones.
+    /// Each call adds one.
+    pub fn domain(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("domain", value)
+    }
+
+    /// Watch the files here, in place of /etc, /boot, /opt and /usr/local's bin, sbin and lib.
+    /// Each call adds one.
+    pub fn path(self, value: impl AsRef<std::path::Path>) -> Self {
+        self.set("path", crate::Text::from(value.as_ref()))
+    }
+
+    /// Leave out the files or other items that match this GLOB or DOMAIN:GLOB.
+    /// Each call adds one.
+    pub fn ignore(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("ignore", value)
+    }
+
+    /// Keep the items that match, even if they are ignored.
+    /// Each call adds one.
+    pub fn watch(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("watch", value)
+    }
+
+    /// Keep and diff the contents, which can hold secrets, of the files that match this glob.
+    /// Each call adds one.
+    pub fn content(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("content", value)
+    }
+
+    /// Hash files with SHA-256, not XXH3-128.
+    pub fn sha256(self, value: bool) -> Self {
+        self.set("sha256", value.to_string())
+    }
+
+    /// Add a domain, whose items are the lines that this command prints: a name, then a tab and a value.
+    /// Each call adds one.
+    pub fn domain_command(self, key: &str, value: &str) -> Self {
+        self.set("domain-command", format!("{key}={value}"))
+    }
+
+    /// Give processes, sockets and units this long to stop before blaming a test for them.
+    /// The default is `500ms`.
+    pub fn settle(self, value: std::time::Duration) -> Self {
+        self.set_duration("settle", value)
+    }
+
+    /// Do not read a file again if its size, times and inode are unchanged.
+    pub fn quick(self, value: bool) -> Self {
+        self.set("quick", value.to_string())
+    }
+
+    /// Keep snapshots here, not in sysdiff-UID under the temporary directory.
+    pub fn dir(self, value: impl AsRef<std::path::Path>) -> Self {
+        self.set("dir", crate::Text::from(value.as_ref()))
+    }
+
     /// Write every attempt to one JUnit file.
     pub fn junit(self, value: impl AsRef<std::path::Path>) -> Self {
         self.set("junit", crate::Text::from(value.as_ref()))

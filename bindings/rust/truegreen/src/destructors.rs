@@ -62,3 +62,11 @@ impl Handle for sys::tg_flakes {
 impl Handle for sys::tg_kube_cluster {
     const FREE: unsafe extern "C" fn(*mut Self) = sys::tg_kube_cluster_free;
 }
+
+impl Handle for sys::tg_snapshot {
+    const FREE: unsafe extern "C" fn(*mut Self) = sys::tg_snapshot_free;
+}
+
+impl Handle for sys::tg_guard {
+    const FREE: unsafe extern "C" fn(*mut Self) = sys::tg_guard_free;
+}

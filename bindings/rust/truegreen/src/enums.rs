@@ -98,3 +98,10 @@ enumeration! {
         List = TG_OPTION_LIST,
     }
 }
+
+enumeration! {
+    SpanKind = tg_span_kind {
+        Test = TG_SPAN_TEST,
+        Fixture = TG_SPAN_FIXTURE,
+    }
+}
