@@ -1,7 +1,7 @@
 """Tells whether a green build can be believed."""
 
 from ._cancel import Cancel
-from ._enums import ExitCode, Format, Outcome, Severity, Status, Verdict
+from ._enums import ExitCode, Format, Outcome, Severity, SpanKind, Status, Verdict
 from ._errors import (
     ArgumentError,
     CancelledError,
@@ -23,6 +23,7 @@ from ._quarantine import Quarantine, QuarantineEntry
 from ._raw import ffi as _c
 from ._raw import lib as _library
 from ._report import Attempt, Counts, Problem, Report, ReportReader, Subtest, Test
+from ._snapshot import Guard, Snapshot, run_guarded
 
 __version__: str = _c.string(_library.tg_version()).decode()
 
@@ -44,6 +45,7 @@ __all__ = [
     "Format",
     "FormatError",
     "Gate",
+    "Guard",
     "InputOutputError",
     "Journal",
     "LimitError",
@@ -59,6 +61,8 @@ __all__ = [
     "Report",
     "ReportReader",
     "Severity",
+    "Snapshot",
+    "SpanKind",
     "Status",
     "Subtest",
     "Test",
@@ -66,4 +70,5 @@ __all__ = [
     "UnsupportedError",
     "Verdict",
     "run",
+    "run_guarded",
 ]

@@ -24,11 +24,13 @@ mod findings;
 mod fingerprint;
 mod flakes;
 mod gate;
+mod guard;
 mod journal;
 mod options;
 mod quarantine;
 mod records;
 mod report;
+mod snapshot;
 mod text;
 
 pub use cancel::Cancel;
@@ -38,11 +40,13 @@ pub use findings::*;
 pub use fingerprint::*;
 pub use flakes::*;
 pub use gate::*;
+pub use guard::*;
 pub use journal::*;
 pub use options::*;
 pub use quarantine::*;
 pub use records::Records;
 pub use report::*;
+pub use snapshot::*;
 pub use text::*;
 
 use truegreen_sys as sys;
