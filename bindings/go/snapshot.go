@@ -27,7 +27,6 @@ func (s *Snapshot) handle() *raw.Snapshot { return (*raw.Snapshot)(s) }
 
 // TakeSnapshot looks at the machine. If earlier is not nil, it does so in that snapshot's scope.
 func TakeSnapshot(ctx context.Context, earlier *Snapshot, options ...Option) (*Snapshot, error) {
-	noteWorkspace(options)
 	snapshot, err := withContext(ctx, options, func(set *raw.Options, token *raw.Cancel) (*raw.Snapshot, error) {
 		return raw.SnapshotTake(earlier.handle(), set, token)
 	})
@@ -106,7 +105,6 @@ func RequireSnapshot(t TB, earlier *Snapshot, options ...Option) {
 
 // RunGuarded runs a command, with no shell. It is red if the command fails, or leaves the machine changed.
 func RunGuarded(ctx context.Context, command []string, options ...Option) (*Findings, error) {
-	noteWorkspace(options)
 	findings, err := withContext(ctx, options, func(set *raw.Options, token *raw.Cancel) (*raw.Findings, error) {
 		return raw.GuardRun(command, set, token)
 	})

@@ -30,7 +30,6 @@ func Modifies(reason string, patterns ...string) Declaration { return Declaratio
 
 // OpenStateGuard takes the first snapshot. Until Close, an environment variable marks the tests' processes.
 func OpenStateGuard(ctx context.Context, options ...Option) (*StateGuard, error) {
-	noteWorkspace(options)
 	handle, err := withContext(ctx, options, raw.GuardOpen)
 	if err != nil {
 		return nil, err
