@@ -48,6 +48,8 @@ wants_test() {
     want git-lfs has git-lfs
     want make has make
     want man-db has man
+    want libsqlite3-dev pkg-config sqlite3
+    want postgresql compgen -G '/usr/lib/postgresql/*/bin/initdb'
     want procps has ps
     want rpm has rpmbuild
     want zsh has zsh
@@ -64,6 +66,7 @@ wants_full() {
     want debootstrap test -x /usr/sbin/debootstrap
     want e2fsprogs test -x /sbin/mkfs.ext4
     want qemu-system-x86 has qemu-system-x86_64
+    want get_openai_agents "$tools/openai-agents/bin/pip" show openai-agents
     want get_wrap_sources compgen -G "$tools/sources/cmocka_*.orig.*"
 }
 
@@ -103,6 +106,13 @@ get_go() {
 get_wrap_sources() {
     say "downloading into build/tools: Debian's source packages of cJSON and cmocka"
     private_apt "$tools/sources" deb-src bookworm source --download-only cjson cmocka
+}
+
+# A store that others wrote, to hold to the contract. Its many dependencies stay out of build/venv.
+get_openai_agents() {
+    say "installing into build/tools: openai-agents 0.30.0"
+    python3 -m venv "$tools/openai-agents"
+    "$tools/openai-agents/bin/pip" install --quiet openai-agents==0.30.0
 }
 
 get_nextest() {

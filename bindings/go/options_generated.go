@@ -270,6 +270,56 @@ func WithDir(value string) Option {
 	return Option{"dir", []string{value}}
 }
 
+// WithSeed sets the option "seed". Make the ids and the random sequences from this seed. The default is 1.
+func WithSeed(number int) Option {
+	return Option{"seed", []string{strconv.Itoa(number)}}
+}
+
+// WithCase sets the option "case" (NAME). Run only this case of the contract.
+func WithCase(values ...string) Option {
+	return Option{"case", values}
+}
+
+// WithSequences sets the option "sequences". Run this many random sequences after the named cases. The
+// default is 60.
+func WithSequences(number int) Option {
+	return Option{"sequences", []string{strconv.Itoa(number)}}
+}
+
+// WithShrinkTime sets the option "shrink-time". Spend at most this long on making failures smaller. The
+// default is 20s.
+func WithShrinkTime(duration time.Duration) Option {
+	return Option{"shrink-time", []string{strconv.FormatInt(duration.Milliseconds(), 10) + "ms"}}
+}
+
+// WithNoDurations sets the option "no-durations". The step store does not keep durations.
+func WithNoDurations(on bool) Option {
+	return Option{"no-durations", []string{strconv.FormatBool(on)}}
+}
+
+// WithNoTokenCounts sets the option "no-token-counts". The step store does not keep token counts.
+func WithNoTokenCounts(on bool) Option {
+	return Option{"no-token-counts", []string{strconv.FormatBool(on)}}
+}
+
+// WithReplyTimeout sets the option "reply-timeout". Give up on an adapter that takes longer than this over
+// one reply. The default is 60s.
+func WithReplyTimeout(duration time.Duration) Option {
+	return Option{"reply-timeout", []string{strconv.FormatInt(duration.Milliseconds(), 10) + "ms"}}
+}
+
+// WithCallers sets the option "callers". Call the store from this many threads at once, up to 64. With 1,
+// concurrent use is not checked. The default is 8.
+func WithCallers(number int) Option {
+	return Option{"callers", []string{strconv.Itoa(number)}}
+}
+
+// WithStrictVisibility sets the option "strict-visibility". Fail, rather than warn, if an append in flight
+// shows up behind a later one that was already read.
+func WithStrictVisibility(on bool) Option {
+	return Option{"strict-visibility", []string{strconv.FormatBool(on)}}
+}
+
 // WithJUnit sets the option "junit" (FILE). Write every attempt to one JUnit file.
 func WithJUnit(value string) Option {
 	return Option{"junit", []string{value}}

@@ -3,6 +3,7 @@
 #define TRUEGREEN_TRUEGREEN_H
 
 #include <truegreen/checker.h>
+#include <truegreen/contract.h>
 #include <truegreen/core.h>
 #include <truegreen/findings.h>
 #include <truegreen/fingerprint.h>

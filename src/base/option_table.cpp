@@ -53,7 +53,7 @@ constexpr OptionSpec table[] = {
      "How to run an unknown command again without the excused tests, to confirm its exit status."},
     {"allow-unconfirmed", TG_OPTION_BOOL, "false", "", "run,gate", setting,
      "Where no confirming run can be made, let excused failures explain a non-zero exit. This can hide failures."},
-    {"report-only", TG_OPTION_BOOL, "false", "", "run,gate,kube,snapshot diff,snapshot check,snapshot guard", setting,
+    {"report-only", TG_OPTION_BOOL, "false", "", "run,gate,kube,snapshot diff,snapshot check,snapshot guard,contract", setting,
      "Report the verdict, but exit 0 whatever it is."},
 
     // Kubernetes
@@ -113,6 +113,26 @@ constexpr OptionSpec table[] = {
      "Do not read a file again if its size, times and inode are unchanged."},
     {"dir", TG_OPTION_TEXT, "", "DIR", "snapshot", setting,
      "Keep snapshots here, not in sysdiff-UID under the temporary directory."},
+
+    // Store contracts
+    {"seed", TG_OPTION_INT, "1", "N", "contract", per_call,
+     "Make the ids and the random sequences from this seed."},
+    {"case", TG_OPTION_LIST, "", "NAME", "contract", per_call,
+     "Run only this case of the contract."},
+    {"sequences", TG_OPTION_INT, "60", "N", "contract", setting,
+     "Run this many random sequences after the named cases."},
+    {"shrink-time", TG_OPTION_DURATION, "20s", "DURATION", "contract", setting,
+     "Spend at most this long on making failures smaller."},
+    {"no-durations", TG_OPTION_BOOL, "false", "", "contract", setting,
+     "The step store does not keep durations."},
+    {"no-token-counts", TG_OPTION_BOOL, "false", "", "contract", setting,
+     "The step store does not keep token counts."},
+    {"reply-timeout", TG_OPTION_DURATION, "60s", "DURATION", "contract", setting,
+     "Give up on an adapter that takes longer than this over one reply."},
+    {"callers", TG_OPTION_INT, "8", "N", "", setting,
+     "Call the store from this many threads at once, up to 64. With 1, concurrent use is not checked."},
+    {"strict-visibility", TG_OPTION_BOOL, "false", "", "", setting,
+     "Fail, rather than warn, if an append in flight shows up behind a later one that was already read."},
 
     // Output
     {"junit", TG_OPTION_TEXT, "", "FILE", "run,gate", setting,

@@ -1,5 +1,6 @@
 library_sources += files(
   'checker.cpp',
+  'contract.cpp',
   'core.cpp',
   'findings.cpp',
   'fingerprint.cpp',

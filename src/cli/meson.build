@@ -2,6 +2,7 @@ command = executable(
   'truegreen',
   files(
     'completion.cpp',
+    'contract.cpp',
     'flags.cpp',
     'gate.cpp',
     'invocation.cpp',

@@ -12,6 +12,7 @@ Subcommands journal_subcommands();
 Subcommands quarantine_subcommands();
 Subcommands kube_subcommands();
 Subcommands snapshot_subcommands();
+Subcommands contract_subcommands();
 Subcommands manual_subcommands();
 Subcommands completion_subcommands();
 

@@ -5,6 +5,8 @@ foreach name : [
   'journal',
   'journal_faults',
   'kube',
+  'contract',
+  'history',
   'options',
   'quarantine',
   'report',
@@ -17,3 +19,6 @@ foreach name : [
   )
   test(name, program, suite: 'capi', timeout: 300)
 endforeach
+
+example = executable('contract_example', '../../docs/examples/contracts/c/check.c', dependencies: [truegreen_dep, threads])
+test('contract_example', example, suite: 'capi', timeout: 300)

@@ -1,7 +1,16 @@
 """Tells whether a green build can be believed."""
 
 from ._cancel import Cancel
-from ._enums import ExitCode, Format, Outcome, Severity, SpanKind, Status, Verdict
+from ._contract import (
+    SessionStore,
+    SessionStoreContract,
+    SessionSummary,
+    Step,
+    StepStore,
+    StepStoreContract,
+    check_store_adapter,
+)
+from ._enums import ExitCode, Format, HistoryKind, Outcome, Severity, SpanKind, Status, Verdict
 from ._errors import (
     ArgumentError,
     CancelledError,
@@ -17,6 +26,7 @@ from ._findings import CheckFailedError, Finding, Findings
 from ._fingerprint import Fingerprint
 from ._flakes import Evidence, Flake, Flakes, Observation
 from ._gate import Gate, run
+from ._history import HistoryCall, check_linearizable
 from ._journal import Journal, Observations, Totals
 from ._option_names import Options
 from ._quarantine import Quarantine, QuarantineEntry
@@ -46,6 +56,8 @@ __all__ = [
     "FormatError",
     "Gate",
     "Guard",
+    "HistoryCall",
+    "HistoryKind",
     "InputOutputError",
     "Journal",
     "LimitError",
@@ -60,15 +72,23 @@ __all__ = [
     "QuarantineEntry",
     "Report",
     "ReportReader",
+    "SessionStore",
+    "SessionStoreContract",
+    "SessionSummary",
     "Severity",
     "Snapshot",
     "SpanKind",
     "Status",
+    "Step",
+    "StepStore",
+    "StepStoreContract",
     "Subtest",
     "Test",
     "Totals",
     "UnsupportedError",
     "Verdict",
+    "check_linearizable",
+    "check_store_adapter",
     "run",
     "run_guarded",
 ]

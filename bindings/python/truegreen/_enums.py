@@ -78,6 +78,11 @@ class OptionType(IntEnum):
     LIST = 4
 
 
+class HistoryKind(IntEnum):
+    LOG = 1
+    REGISTER = 2
+
+
 class SpanKind(IntEnum):
     TEST = 0
     FIXTURE = 1

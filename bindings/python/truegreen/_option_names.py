@@ -103,6 +103,24 @@ class Options(TypedDict, total=False):
     "Do not read a file again if its size, times and inode are unchanged."
     dir: StrPath
     "Keep snapshots here, not in sysdiff-UID under the temporary directory."
+    seed: int
+    "Make the ids and the random sequences from this seed."
+    case: Sequence[str]
+    "Run only this case of the contract."
+    sequences: int
+    "Run this many random sequences after the named cases."
+    shrink_time: timedelta | str
+    "Spend at most this long on making failures smaller."
+    no_durations: bool
+    "The step store does not keep durations."
+    no_token_counts: bool
+    "The step store does not keep token counts."
+    reply_timeout: timedelta | str
+    "Give up on an adapter that takes longer than this over one reply."
+    callers: int
+    "Call the store from this many threads at once, up to 64. With 1, concurrent use is not checked."
+    strict_visibility: bool
+    "Fail, rather than warn, if an append in flight shows up behind a later one that was already read."
     junit: StrPath
     "Write every attempt to one JUnit file."
     markdown: StrPath

@@ -145,6 +145,9 @@ pub const TG_OPTION_DURATION: tg_option_type = 2;
 pub const TG_OPTION_TEXT: tg_option_type = 3;
 pub const TG_OPTION_LIST: tg_option_type = 4;
 pub type tg_option_type = ::std::ffi::c_uint;
+pub const TG_HISTORY_LOG: tg_history_kind = 1;
+pub const TG_HISTORY_REGISTER: tg_history_kind = 2;
+pub type tg_history_kind = ::std::ffi::c_uint;
 pub const TG_SPAN_TEST: tg_span_kind = 0;
 pub const TG_SPAN_FIXTURE: tg_span_kind = 1;
 pub type tg_span_kind = ::std::ffi::c_uint;
@@ -249,6 +252,41 @@ pub struct tg_option_info {
     pub in_settings: bool,
 }
 impl Default for tg_option_info {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tg_contract_case {
+    pub name: tg_str,
+    pub promise: tg_str,
+}
+impl Default for tg_contract_case {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tg_history_call {
+    pub started: i64,
+    pub ended: i64,
+    pub written: i64,
+    pub read: *const i64,
+    pub read_count: usize,
+    pub limit: usize,
+    pub is_write: bool,
+}
+impl Default for tg_history_call {
     fn default() -> Self {
         let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
         unsafe {
@@ -637,6 +675,47 @@ extern "C" {
 }
 extern "C" {
     pub fn tg_option_info_get(first: usize, out: *mut tg_option_info, count: usize, stride: usize) -> usize;
+}
+extern "C" {
+    pub fn tg_contract_case_count(contract: tg_str) -> usize;
+}
+extern "C" {
+    pub fn tg_contract_cases(
+        contract: tg_str,
+        first: usize,
+        out: *mut tg_contract_case,
+        count: usize,
+        stride: usize,
+    ) -> usize;
+}
+extern "C" {
+    pub fn tg_contract_checker(
+        checker: *mut *mut tg_checker,
+        contract: tg_str,
+        options: *const tg_options,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_contract_check_adapter(
+        findings: *mut *mut tg_findings,
+        contract: tg_str,
+        command: *const tg_str,
+        count: usize,
+        options: *const tg_options,
+        cancel: *mut tg_cancel,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_history_check(
+        findings: *mut *mut tg_findings,
+        kind: tg_history_kind,
+        calls: *const tg_history_call,
+        count: usize,
+        stride: usize,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
 }
 extern "C" {
     pub fn tg_fingerprint_take(

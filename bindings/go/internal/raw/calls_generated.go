@@ -115,6 +115,43 @@ func decodeOptionInfo(r *C.tg_option_info) OptionInfo {
 	}
 }
 
+func encodeContractCase(c *call, r ContractCase) C.tg_contract_case {
+	return C.tg_contract_case{
+		name:    encodeStr(c, r.Name),
+		promise: encodeStr(c, r.Promise),
+	}
+}
+
+func decodeContractCase(r *C.tg_contract_case) ContractCase {
+	return ContractCase{
+		Name:    decodeStr(&r.name),
+		Promise: decodeStr(&r.promise),
+	}
+}
+
+func encodeHistoryCall(c *call, r HistoryCall) C.tg_history_call {
+	return C.tg_history_call{
+		started:    C.int64_t(r.Started),
+		ended:      C.int64_t(r.Ended),
+		written:    C.int64_t(r.Written),
+		read:       encodeAll(c, r.Read, func(c *call, item int64) C.int64_t { return C.int64_t(item) }),
+		read_count: C.size_t(len(r.Read)),
+		limit:      C.size_t(r.Limit),
+		is_write:   C.bool(r.IsWrite),
+	}
+}
+
+func decodeHistoryCall(r *C.tg_history_call) HistoryCall {
+	return HistoryCall{
+		Started: int64(r.started),
+		Ended:   int64(r.ended),
+		Written: int64(r.written),
+		Read:    decodeAll(r.read, r.read_count, C.sizeof_int64_t, func(item *C.int64_t) int64 { return int64(*item) }),
+		Limit:   int(r.limit),
+		IsWrite: bool(r.is_write),
+	}
+}
+
 func encodeCounts(c *call, r Counts) C.tg_counts {
 	return C.tg_counts{
 		passed:  C.size_t(r.Passed),
@@ -760,6 +797,81 @@ func OptionInfoGet(theFirst int, theOut []OptionInfo) (_ int, err error) {
 		theOut[i] = decodeOptionInfo(&theOutC[i])
 	}
 	return int(result), nil
+}
+
+func ContractCaseCount(theContract string) (_ int, err error) {
+	c := new(call)
+	defer c.end()
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_contract_case_count(borrow(theContract))
+	return int(result), nil
+}
+
+func ContractCases(theContract string, theFirst int, theOut []ContractCase) (_ int, err error) {
+	c := new(call)
+	defer c.end()
+	theOutC := allocate[C.tg_contract_case](c, len(theOut))
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_contract_cases(borrow(theContract), C.size_t(theFirst), unsafe.SliceData(theOutC), C.size_t(len(theOut)), C.sizeof_tg_contract_case)
+	for i := range int(result) {
+		theOut[i] = decodeContractCase(&theOutC[i])
+	}
+	return int(result), nil
+}
+
+func ContractChecker(theContract string, theOptions *Options) (_ *Checker, err error) {
+	c := new(call)
+	defer c.end()
+	var theCheckerC *C.tg_checker
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_contract_checker(&theCheckerC, borrow(theContract), theOptionsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Checker)(c.adopt(unsafe.Pointer(theCheckerC), freeChecker)), nil
+}
+
+func ContractCheckAdapter(theContract string, theCommand []string, theOptions *Options, theCancel *Cancel) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	var theFindingsC *C.tg_findings
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	theCancelC := (*C.tg_cancel)(c.hold((*handle)(theCancel), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_contract_check_adapter(&theFindingsC, borrow(theContract), encodeAll(c, theCommand, encodeStr), C.size_t(len(theCommand)), theOptionsC, theCancelC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
+}
+
+func HistoryCheck(theKind int, theCalls []HistoryCall) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	var theFindingsC *C.tg_findings
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_history_check(&theFindingsC, C.tg_history_kind(theKind), encodeAll(c, theCalls, encodeHistoryCall), C.size_t(len(theCalls)), C.sizeof_tg_history_call, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
 }
 
 func FingerprintTake(theCommand []string, theOptions *Options, theCancel *Cancel) (_ *Fingerprint, err error) {

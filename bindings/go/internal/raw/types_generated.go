@@ -49,6 +49,8 @@ const (
 	TG_OPTION_DURATION   = 2
 	TG_OPTION_TEXT       = 3
 	TG_OPTION_LIST       = 4
+	TG_HISTORY_LOG       = 1
+	TG_HISTORY_REGISTER  = 2
 	TG_SPAN_TEST         = 0
 	TG_SPAN_FIXTURE      = 1
 	TG_MAX_LANES         = 64
@@ -128,6 +130,11 @@ var OptionTypeNames = Names{
 	TG_OPTION_DURATION: "duration",
 	TG_OPTION_TEXT:     "text",
 	TG_OPTION_LIST:     "list",
+}
+
+var HistoryKindNames = Names{
+	TG_HISTORY_LOG:      "log",
+	TG_HISTORY_REGISTER: "register",
 }
 
 var SpanKindNames = Names{
@@ -235,6 +242,20 @@ type OptionInfo struct {
 	Help         string
 	Type         int
 	InSettings   bool
+}
+
+type ContractCase struct {
+	Name    string
+	Promise string
+}
+
+type HistoryCall struct {
+	Started int64
+	Ended   int64
+	Written int64
+	Read    []int64
+	Limit   int
+	IsWrite bool
 }
 
 type Counts struct {

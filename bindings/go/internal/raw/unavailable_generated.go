@@ -134,6 +134,31 @@ func OptionInfoGet(theFirst int, theOut []OptionInfo) (_ int, err error) {
 	return
 }
 
+func ContractCaseCount(theContract string) (_ int, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func ContractCases(theContract string, theFirst int, theOut []ContractCase) (_ int, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func ContractChecker(theContract string, theOptions *Options) (_ *Checker, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func ContractCheckAdapter(theContract string, theCommand []string, theOptions *Options, theCancel *Cancel) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func HistoryCheck(theKind int, theCalls []HistoryCall) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}
+
 func FingerprintTake(theCommand []string, theOptions *Options, theCancel *Cancel) (_ *Fingerprint, err error) {
 	err = ErrUnavailable
 	return

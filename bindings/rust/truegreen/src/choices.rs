@@ -275,6 +275,57 @@ impl Options {
         self.set("dir", crate::Text::from(value.as_ref()))
     }
 
+    /// Make the ids and the random sequences from this seed.
+    /// The default is `1`.
+    pub fn seed(self, value: i64) -> Self {
+        self.set("seed", value.to_string())
+    }
+
+    /// Run only this case of the contract.
+    /// Each call adds one.
+    pub fn case(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("case", value)
+    }
+
+    /// Run this many random sequences after the named cases.
+    /// The default is `60`.
+    pub fn sequences(self, value: i64) -> Self {
+        self.set("sequences", value.to_string())
+    }
+
+    /// Spend at most this long on making failures smaller.
+    /// The default is `20s`.
+    pub fn shrink_time(self, value: std::time::Duration) -> Self {
+        self.set_duration("shrink-time", value)
+    }
+
+    /// The step store does not keep durations.
+    pub fn no_durations(self, value: bool) -> Self {
+        self.set("no-durations", value.to_string())
+    }
+
+    /// The step store does not keep token counts.
+    pub fn no_token_counts(self, value: bool) -> Self {
+        self.set("no-token-counts", value.to_string())
+    }
+
+    /// Give up on an adapter that takes longer than this over one reply.
+    /// The default is `60s`.
+    pub fn reply_timeout(self, value: std::time::Duration) -> Self {
+        self.set_duration("reply-timeout", value)
+    }
+
+    /// Call the store from this many threads at once, up to 64. With 1, concurrent use is not checked.
+    /// The default is `8`.
+    pub fn callers(self, value: i64) -> Self {
+        self.set("callers", value.to_string())
+    }
+
+    /// Fail, rather than warn, if an append in flight shows up behind a later one that was already read.
+    pub fn strict_visibility(self, value: bool) -> Self {
+        self.set("strict-visibility", value.to_string())
+    }
+
     /// Write every attempt to one JUnit file.
     pub fn junit(self, value: impl AsRef<std::path::Path>) -> Self {
         self.set("junit", crate::Text::from(value.as_ref()))

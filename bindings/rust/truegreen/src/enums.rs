@@ -100,6 +100,13 @@ enumeration! {
 }
 
 enumeration! {
+    HistoryKind = tg_history_kind {
+        Log = TG_HISTORY_LOG,
+        Register = TG_HISTORY_REGISTER,
+    }
+}
+
+enumeration! {
     SpanKind = tg_span_kind {
         Test = TG_SPAN_TEST,
         Fixture = TG_SPAN_FIXTURE,

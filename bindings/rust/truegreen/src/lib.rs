@@ -16,6 +16,8 @@
 pub mod choices;
 
 mod cancel;
+mod checker;
+mod contract;
 mod destructors;
 mod enums;
 mod error;
@@ -25,6 +27,7 @@ mod fingerprint;
 mod flakes;
 mod gate;
 mod guard;
+mod history;
 mod journal;
 mod options;
 mod quarantine;
@@ -34,6 +37,7 @@ mod snapshot;
 mod text;
 
 pub use cancel::Cancel;
+pub use contract::*;
 pub use enums::*;
 pub use error::*;
 pub use findings::*;
@@ -41,6 +45,7 @@ pub use fingerprint::*;
 pub use flakes::*;
 pub use gate::*;
 pub use guard::*;
+pub use history::*;
 pub use journal::*;
 pub use options::*;
 pub use quarantine::*;

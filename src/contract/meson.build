@@ -1,0 +1,18 @@
+library_sources += files(
+  'adapter.cpp',
+  'adapter_process.cpp',
+  'concurrent.cpp',
+  'contract.cpp',
+  'describe.cpp',
+  'engine.cpp',
+  'history.cpp',
+  'history_log.cpp',
+  'history_register.cpp',
+  'json_value.cpp',
+  'replay.cpp',
+  'samples.cpp',
+  'session_store.cpp',
+  'shrink.cpp',
+  'step_store.cpp',
+  'values.cpp',
+)
