@@ -36,7 +36,13 @@ GoJsonReader::Stream &GoJsonReader::stream_of(std::string_view package) {
         current_ = streams_.find(package);
     if (current_ == streams_.end())
         current_ = streams_.try_emplace(std::string(package)).first;
-    return current_->second;
+    Stream &stream = current_->second;
+    // The stream goes on, so that failure was the test's own.
+    if (stream.unframed_failure) {
+        stream.run.end(stream.unframed_failure->name, TG_OUTCOME_FAIL, stream.unframed_failure->seconds);
+        stream.unframed_failure.reset();
+    }
+    return stream;
 }
 
 void GoJsonReader::close(GoEnd end) {
@@ -45,6 +51,8 @@ void GoJsonReader::close(GoEnd end) {
     // Old versions of Go send no event for the end of a package that crashed.
     if (stream.last_line && stream.last_line->end != GoEnd::passed)
         end = end == GoEnd::build_failed ? end : stream.last_line->end;
+    if (end == GoEnd::never && (stream.unframed_failure || stream.run.ended_in_panic()))
+        end = GoEnd::failed;
     if (end == GoEnd::never && name.empty())
         end = stream.run.conclusion();
     const bool is_stray_output = !stream.started && !stream.run.has_tests() && ended_.contains(name);
@@ -57,8 +65,14 @@ void GoJsonReader::close(GoEnd end) {
 
 void GoJsonReader::read_output(Stream &stream, const Event &event) {
     const std::string_view output = event.output;
-    if (!event.test.empty() && is_framing(output, event.test))
+    std::string_view unindented = output;
+    consume_blanks(unindented);
+    if (!event.test.empty() && consume(unindented, "--- FAIL: ") && unindented.starts_with(event.test))
+        ++stream.failure_lines;
+    if (!event.test.empty() && is_framing(output, event.test)) {
+        stream.is_framed = true;
         return;
+    }
     if (event.test.empty() && (output == "PASS\n" || output == "FAIL\n")) {
         stream.run.conclude(output == "PASS\n");
         return;
@@ -73,6 +87,23 @@ void GoJsonReader::read_output(Stream &stream, const Event &event) {
     if (!event.test.empty())
         stream.last_line.reset();
     stream.run.output(event.test, output);
+}
+
+void GoJsonReader::read_result(Stream &stream, const Event &event) {
+    const tg_outcome outcome = outcome_of(event.action);
+    GoRun &run = stream.run;
+    if (is_failure(outcome) && stream.failure_lines > 0) {
+        --stream.failure_lines;
+    } else if (is_failure(outcome) && stream.is_framed) {
+        stream.unframed_failure = {std::string(event.test), outcome, event.elapsed, {}};
+        if (stream.last_line)
+            close(GoEnd::failed);
+        return;
+    }
+    // Events are not echoes, so a second result for a test is a second attempt.
+    if (!run.is_open(event.test) && run.just_ended(event.test) && !event.test.starts_with("Fuzz"))
+        run.start(event.test);
+    run.end(event.test, outcome, event.elapsed);
 }
 
 void GoJsonReader::read_package_event(const Event &event) {
@@ -133,12 +164,8 @@ bool GoJsonReader::read(JsonObject object) {
         stream_of(event.package).run.start(event.test);
     } else if (action == "pause" || action == "cont") {
         stream_of(event.package).run.set_paused(event.test, action == "pause");
-    } else if (const tg_outcome outcome = outcome_of(action); outcome != TG_OUTCOME_UNKNOWN) {
-        GoRun &run = stream_of(event.package).run;
-        // Events are not echoes, so a second result for a test is a second attempt.
-        if (!run.is_open(event.test) && run.just_ended(event.test) && !event.test.starts_with("Fuzz"))
-            run.start(event.test);
-        run.end(event.test, outcome, event.elapsed);
+    } else if (outcome_of(action) != TG_OUTCOME_UNKNOWN) {
+        read_result(stream_of(event.package), event);
     }
     saw_event_ = true;
     builder_.report.has_timestamps = builder_.report.has_timestamps || event.has_time;

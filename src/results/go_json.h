@@ -31,6 +31,10 @@ private:
         GoRun run;
         std::optional<GoPackageLine> last_line;
         bool started = false;
+        bool is_framed = false;   // its events come with the lines that they stand for
+        size_t failure_lines = 0; // that await their events
+        // When a binary dies, test2json gives its failure the name of the last test to print.
+        std::optional<Subtest> unframed_failure;
     };
     struct Build {
         Detail output;
@@ -41,6 +45,7 @@ private:
 
     Stream &stream_of(std::string_view package);
     void read_output(Stream &stream, const Event &event);
+    void read_result(Stream &stream, const Event &event);
     void read_package_event(const Event &event);
     void close(GoEnd end);
 

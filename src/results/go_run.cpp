@@ -65,6 +65,9 @@ GoRun::Open &GoRun::open(std::string_view name) {
 void GoRun::start(std::string_view name) {
     flush_afterword();
     ended_ = nullptr;
+    // A conclusion before the first test was that of an earlier command.
+    concluded_failure_ = concluded_failure_ && has_tests();
+    after_conclusion_.clear();
     concluded_ = crashed_ = blamed_ = timed_out_ = false;
     // A benchmark that passes has no result.
     if (name.starts_with("Benchmark"))

@@ -30,6 +30,8 @@ public:
     bool has_tests() const { return !entries_.empty(); }
     // What the binary itself said, for when no `go test` spoke after it.
     GoEnd conclusion() const;
+    // Whether a test's panic came before its result, which is then the binary's last word.
+    bool ended_in_panic() const { return blamed_ && ended_ != nullptr; }
     bool concluded() const { return concluded_; }
 
     // `bare` says that the output does not stop where the binary did.

@@ -85,7 +85,10 @@ void add_ctest_case(const JunitCase &item, ReportBuilder &builder) {
 }
 
 void add_meson_case(const JunitCase &item, ReportBuilder &builder) {
-    const TestId id = meson_identity(item.name, item.classname);
+    TestId id = meson_identity(item.name, item.classname);
+    // A test's own name can look like a prefix.
+    if (const std::string project = meson_project_name(item.classname); id.package != project)
+        id = {project, item.name};
     Attempt attempt = plain_attempt(item);
     attempt.detail.clear();
     add_executable_cases(attempt, id.name, {item.output, item.errors});

@@ -82,6 +82,7 @@ void fold_gotestsum_suite(JunitSuite &suite, ReportBuilder &builder) {
                    !(item.name.starts_with("Benchmark") && never_finished(item))) {
             Attempt attempt = attempt_of(item, timed_out);
             attempt.interrupted = never_finished(item) && (never_resumed(item) || running > 1 || panicked);
+            attempt.bystander = attempt.interrupted && (never_resumed(item) || panicked);
             ended_early = ended_early || never_finished(item);
             folded.named(package, item.name).attempts.push_back(std::move(attempt));
         }

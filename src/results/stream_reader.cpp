@@ -69,7 +69,7 @@ void StreamReader::decode(std::string_view bytes) {
 
 void StreamReader::split(std::string_view text) {
     while (!text.empty() && !abandoned_) {
-        if (document_ && !stamped_) {
+        if (document_ && !document_->by_lines) {
             document_->xml.feed(text);
             settle_document();
             continue;
@@ -166,7 +166,7 @@ bool StreamReader::read_line(std::string_view raw) {
     std::string_view line = clean(raw);
     if (line.size() != raw.size() && starts_document(without_margin(line))) {
         line = without_margin(line);
-        document_.emplace(builder_, package_);
+        document_.emplace(builder_, package_).by_lines = true;
     }
     line_is_text_ = false;
     at_start_ = at_start_ && trim(line).empty();

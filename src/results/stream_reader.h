@@ -24,6 +24,7 @@ private:
         Document(ReportBuilder &builder, const std::string &package) : junit(builder, package), xml(junit) {}
         JunitReader junit;
         XmlStream xml;
+        bool by_lines = false; // each line has a time or a colour to lose
     };
 
     void read_head();

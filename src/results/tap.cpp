@@ -108,8 +108,11 @@ bool TapReader::read_point(std::string_view text, size_t indent) {
         (is_full || (numbered_ && (text == "ok" || !top.plan))))
         return false;
     keep_detail();
-    const bool follows_noise = !top.plan && !numbered_ && !declared_ && !top.entries.empty();
-    if (indent == 0 && point->number == 1U && (is_full || follows_noise)) {
+    const bool starts_stream = indent == 0 && point->number == 1U && !top.entries.empty();
+    if (starts_stream && std::exchange(plan_may_lead_, false)) {
+        levels_.front().entries.clear();
+        closed_plan_ = false;
+    } else if (starts_stream && (is_full || (!top.plan && !declared_))) {
         // Its subtests have been read already.
         std::vector<Level> beneath(std::make_move_iterator(levels_.begin() + 1),
                                    std::make_move_iterator(levels_.end()));
@@ -117,6 +120,9 @@ bool TapReader::read_point(std::string_view text, size_t indent) {
         close_stream();
         std::ranges::move(beneath, std::back_inserter(levels_));
     }
+    if (levels_.size() == 1 && levels_.front().entries.empty())
+        saw_other_text_ = in_other_text_;
+    in_other_text_ = in_other_text_ && !point->number;
     Entry entry{std::move(*point)};
     adopt_subtests(entry, indent);
     numbered_ = numbered_ || (indent == 0 && entry.point.number);
@@ -128,9 +134,11 @@ bool TapReader::read_point(std::string_view text, size_t indent) {
 void TapReader::read_plan(size_t count, size_t indent) {
     keep_detail();
     const Level &top = levels_.front();
-    const bool follows_noise = !numbered_ && !declared_ && saw_other_text_ && top.entries.size() != count;
-    if (indent == 0 && (top.plan || follows_noise))
+    const bool follows_noise = !is_believable() && (!numbered_ || in_other_text_);
+    if (indent == 0 && (top.plan || (follows_noise && saw_other_text_ && top.entries.size() != count)))
         close_stream();
+    plan_may_lead_ = indent == 0 && follows_noise && !levels_.front().entries.empty();
+    in_other_text_ = false;
     if (Level *level = level_at(indent)) {
         level->plan = count;
         closed_plan_ = closed_plan_ || (indent == 0 && !level->entries.empty());
@@ -192,7 +200,7 @@ bool TapReader::read(std::string_view line) {
     } else if (!read_harness(line)) {
         if (const Entry *entry = latest(); entry != nullptr && is_failure(entry->point.outcome))
             detail_.append_line(line);
-        saw_other_text_ = saw_other_text_ || (levels_.front().entries.empty() && !text.starts_with('#'));
+        in_other_text_ = in_other_text_ || !text.starts_with('#');
         return false;
     }
     return true;
@@ -258,7 +266,7 @@ void TapReader::close_stream() {
     }
     saw_failure_ = saw_failure_ || stream_failed_ || bailed_out_;
     levels_.assign(1, {});
-    declared_ = closed_plan_ = numbered_ = bailed_out_ = false;
+    declared_ = closed_plan_ = plan_may_lead_ = numbered_ = bailed_out_ = false;
 }
 
 } // namespace tg

@@ -54,6 +54,8 @@ private:
     bool numbered_ = false;
     bool bailed_out_ = false;
     bool saw_other_text_ = false; // before the first point
+    bool in_other_text_ = false;  // since the last point or plan
+    bool plan_may_lead_ = false;  // what came before the plan may be noise, and its points still to come
     bool saw_failure_ = false;
     bool stream_failed_ = false;
     bool after_summary_ = false;

@@ -1,8 +1,8 @@
-#include "results/report.h"
 #include "results/tap_lines.h"
 
 #include <algorithm>
 
+#include "results/report.h"
 #include "results/scan.h"
 
 namespace tg {

@@ -87,15 +87,24 @@ def says(words: str) -> Callable[[str], None]:
 
 
 def comparisons(bench: Bench) -> Iterator[Comparison]:
+    client = bench.compile_c(Path(__file__).with_name("reports_client.c"))
+
+    def both_ways(title: str, path: Path, failed: int, peer: Program) -> Iterator[Comparison]:
+        yield Comparison(title, parsing(bench, path, failed, "--json", "--summary"), peer, 1 / 8)
+        library = Program("tg_report_read", [client, path], check=says(f'"failed":{failed},'))
+        yield Comparison(f"{title}, through the C API", library, peer, 1 / 8)
+
     events = bench.scratch / "events.jsonl"
-    ours = parsing(bench, events, write_go_json(bench, events), "--json", "--summary")
+    failed = write_go_json(bench, events)
     words = ["gotestsum", "--format=pkgname", "--hide-summary=all", "--raw-command", "--", "cat", str(events)]
-    yield Comparison("100 MB of go test -json", ours, Program("gotestsum", words, check=says("DONE")), 1 / 8)
+    yield from both_ways(
+        "100 MB of go test -json", events, failed, Program("gotestsum", words, check=says("DONE"))
+    )
 
     junit = bench.scratch / "junit.xml"
     failed = write_junit(bench, junit)
     peer = Program("junitparser", [sys.executable, "-c", JUNITPARSER, junit], check=says(str(failed)))
-    yield Comparison("50 MB of JUnit", parsing(bench, junit, failed, "--json", "--summary"), peer, 1 / 8)
+    yield from both_ways("50 MB of JUnit", junit, failed, peer)
     yield Comparison(
         "50 MB of JUnit, listing every test", parsing(bench, junit, failed, "--json"), peer, 1 / 2
     )
