@@ -83,6 +83,8 @@ vet_go() {
     local -A vetted=()
     local -x PKG_CONFIG=true CGO_CPPFLAGS="'-I$PWD/include'"
     for path; do
+        # Analysing its dependencies takes minutes, so its tests vet it instead.
+        [[ $path != */controllerruntime/* ]] || continue
         target=$path
         [[ $(go -C "$(dirname "$path")" env GOMOD) == /dev/null ]] || target=$(dirname "$path")/.
         [[ ${vetted[$target]-} ]] ||

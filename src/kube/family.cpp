@@ -32,8 +32,9 @@ bool is_bookkeeping(const Change &change) {
 Strings managers_behind(const Changes &changes, const Value &before, const Value &after) {
     std::set<std::string> managers;
     for (const Change &change : changes)
-        managers.insert(change.managers().begin(), change.managers().end());
+        managers.insert(change.owners.begin(), change.owners.end());
     // A manager's entry also changes when another takes a field from it, so owners are the better witness.
+    // A field that was removed has none.
     if (managers.empty())
         for (const Writer &writer : writers_between(before, after))
             managers.insert(writer.manager);

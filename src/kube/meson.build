@@ -1,4 +1,4 @@
-library_dependencies += [dependency('libcrypto'), dependency('yaml-0.1')]
+library_dependencies += dependency('yaml-0.1')
 library_sources += files(
   'api.cpp',
   'apply_check.cpp',

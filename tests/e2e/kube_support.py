@@ -46,7 +46,6 @@ class Kube:
         folders = [str(Path(program(name)).parent) for name in ("kubectl", "helm", "etcd", "kube-apiserver")]
         project.env |= {
             "PATH": os.pathsep.join([*folders, project.env["PATH"]]),
-            "HOME": str(project.state),
             "KUBECACHEDIR": str(kubeconfig.parent / "kubectl"),
             "KUBECONFIG": os.devnull,
         }

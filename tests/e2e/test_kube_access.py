@@ -2,7 +2,12 @@
 
 import base64
 import json
+import select
 import shutil
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 import pytest
 from apiserver import write_kubeconfig
@@ -84,3 +89,24 @@ def test_a_context_comes_from_merged_files_and_reaches_the_render_command(kube):
     script = printing(config_map("in-$(kubectl config current-context)"))
     kube.project.truegreen("kube", "apply-check", "--context", "test", "--keep", "--render", script)
     assert kube.names("configmaps") == ["configmap/in-test"]
+
+
+def test_a_proxy_carries_the_connection(kube, reach):
+    server = urlsplit(json.loads(kube.kubeconfig.read_text())["clusters"][0]["cluster"]["server"])
+    tunnels = []
+
+    class Tunnel(BaseHTTPRequestHandler):
+        def do_CONNECT(self):
+            tunnels.append(self.path)
+            self.send_response(200)
+            self.end_headers()
+            with socket.create_connection((server.hostname, server.port)) as far:
+                other = {far: self.connection, self.connection: far}
+                while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Tunnel) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        assert ADMITTED in reach(proxy_url=f"http://127.0.0.1:{proxy.server_port}")
+        proxy.shutdown()
+    assert set(tunnels) == {server.netloc}

@@ -28,6 +28,7 @@ from ._flakes import Evidence, Flake, Flakes, Observation
 from ._gate import Gate, run
 from ._history import HistoryCall, check_linearizable
 from ._journal import Journal, Observations, Totals
+from ._kube import KubeClient, KubeName, kube_apply, kube_converge, run_kube_apply, run_kube_converge
 from ._option_names import Options
 from ._quarantine import Quarantine, QuarantineEntry
 from ._raw import ffi as _c
@@ -60,6 +61,8 @@ __all__ = [
     "HistoryKind",
     "InputOutputError",
     "Journal",
+    "KubeClient",
+    "KubeName",
     "LimitError",
     "NotFoundError",
     "Observation",
@@ -89,6 +92,10 @@ __all__ = [
     "Verdict",
     "check_linearizable",
     "check_store_adapter",
+    "kube_apply",
+    "kube_converge",
     "run",
     "run_guarded",
+    "run_kube_apply",
+    "run_kube_converge",
 ]

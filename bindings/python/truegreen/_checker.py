@@ -28,6 +28,8 @@ class UnsupportedCallError(Exception):
 
 
 Perform = Callable[[Call], Rows | None]
+# What `perform` returns when the library has replied to the call itself.
+ANSWERED: Rows = iter(())
 
 
 def drive(checker: CData, perform: Perform) -> Findings:
@@ -96,7 +98,9 @@ def _field(name: str, row: int, value: Value) -> dict[str, object]:
 def _answer(checker: CData, asked: Call, perform: Perform) -> None:
     status, message, fields = lib.TG_REPLY_OK, "", Array("tg_field", ())
     try:
-        rows = enumerate(perform(asked) or ())
+        if (answer := perform(asked)) is ANSWERED:
+            return
+        rows = enumerate(answer or ())
         fields = Array("tg_field", (_field(name, row, each[name]) for row, each in rows for name in each))
     except UnsupportedCallError as error:
         status, message = lib.TG_REPLY_UNSUPPORTED, str(error)

@@ -40,16 +40,24 @@ func Int(name string, row int, number int64) raw.Field {
 // ErrUnsupported is the answer to a call that the harness lacks. An error of the code under test is never it.
 var ErrUnsupported = errors.New("")
 
+// ErrAnswered says that the library has replied to the call itself.
+var ErrAnswered = errors.New("already answered")
+
 // Perform does a call. Lane 0 runs on the goroutine that called Drive, and each other lane on its own.
 type Perform func(Call) ([]raw.Field, error)
 
 // Drive runs a checker to its end, and frees it. A panic in any lane is raised on the calling goroutine.
 func Drive(ctx context.Context, checker *raw.Checker, perform Perform) (*raw.Findings, error) {
 	defer raw.CheckerFree(checker)
-	if err := driveLane(ctx, checker, 0, perform); err != nil {
+	if err := Run(ctx, checker, perform); err != nil {
 		return nil, err
 	}
 	return raw.CheckerFinish(checker)
+}
+
+// Run is [Drive] for a caller that finishes and frees the checker itself.
+func Run(ctx context.Context, checker *raw.Checker, perform Perform) error {
+	return driveLane(ctx, checker, 0, perform)
 }
 
 func driveLane(ctx context.Context, checker *raw.Checker, lane int, perform Perform) error {
@@ -81,6 +89,8 @@ func answer(ctx context.Context, checker *raw.Checker, call Call, perform Perfor
 	switch {
 	case ctx.Err() != nil:
 		return nil // whatever happened is not the fault of the code under test
+	case errors.Is(err, ErrAnswered):
+		return nil
 	case err == nil:
 		return raw.CheckerReply(checker, call.Lane, raw.TG_REPLY_OK, "", fields)
 	case errors.Is(err, ErrUnsupported):

@@ -1,5 +1,6 @@
 //! The one loop that drives the library's checkers. See truegreen/checker.h.
 
+use std::collections::HashMap;
 use std::ptr::null;
 use std::thread;
 use std::time::Duration;
@@ -16,10 +17,24 @@ impl<'a> Call<'a> {
         unsafe { Text::from_raw(self.0.name) }.to_str().unwrap_or_default()
     }
 
+    fn fields(&self) -> impl Iterator<Item = &'a sys::tg_field> {
+        let action = self.0;
+        (0..action.field_count).map(|index| unsafe { &*action.fields.byte_add(index * action.field_stride) })
+    }
+
+    /// The text fields of each row.
+    pub(crate) fn rows(&self) -> Vec<HashMap<String, String>> {
+        let owned = |text| unsafe { Text::from_raw(text) }.to_string_lossy().into_owned();
+        let mut rows: Vec<HashMap<_, _>> = Vec::new();
+        for field in self.fields() {
+            rows.resize_with(rows.len().max(field.row + 1), HashMap::new);
+            rows[field.row].insert(owned(field.name), owned(field.text));
+        }
+        rows
+    }
+
     fn field(&self, name: &str) -> Option<&'a sys::tg_field> {
-        (0..self.0.field_count)
-            .map(|index| unsafe { &*self.0.fields.byte_add(index * self.0.field_stride) })
-            .find(|field| unsafe { Text::from_raw(field.name) }.as_bytes() == name.as_bytes())
+        self.fields().find(|field| unsafe { Text::from_raw(field.name) }.as_bytes() == name.as_bytes())
     }
 
     /// `None` for null.
@@ -45,6 +60,8 @@ pub(crate) enum Reply {
     Done(Vec<Row>),
     Failed(String),
     Unsupported,
+    /// The library has replied to the call itself.
+    Answered,
 }
 
 pub(crate) struct Checker(Owned<sys::tg_checker>);
@@ -57,10 +74,14 @@ impl Checker {
     }
 
     /// Runs a check that has no lanes but the main one.
-    #[allow(dead_code)]
-    pub(crate) fn drive(self, mut perform: impl FnMut(&Call) -> Reply) -> Result<Findings> {
+    pub(crate) fn drive(&self, mut perform: impl FnMut(&Call) -> Reply) -> Result<Findings> {
         self.drive_lane(0, &mut perform)?;
         self.finish()
+    }
+
+    /// For the library to answer a call of the main lane.
+    pub(crate) fn raw(&self) -> *mut sys::tg_checker {
+        self.0.shared()
     }
 
     /// Runs any check. A panic in a lane is raised on the calling thread.
@@ -105,6 +126,7 @@ impl Checker {
         let (status, message, rows) = match reply {
             Reply::Done(rows) => (sys::TG_REPLY_OK, "", &rows[..]),
             Reply::Failed(message) => (sys::TG_REPLY_ERROR, &message[..], &[][..]),
+            Reply::Answered => return Ok(()),
             Reply::Unsupported => (sys::TG_REPLY_UNSUPPORTED, "", &[][..]),
         };
         let mut fields = Vec::new();
