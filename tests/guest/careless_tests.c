@@ -7,10 +7,14 @@
 
 #include <cmocka.h>
 
+static int shell(const char *command) {
+    return system(command); /* NOLINT(bugprone-command-processor): every command is a literal */
+}
+
 #define SHELL_TEST(name, command)                                                                            \
     static void name(void **state) {                                                                         \
         (void)state;                                                                                         \
-        assert_int_equal(system(command), 0);                                                                \
+        assert_int_equal(shell(command), 0);                                                                 \
     }
 
 SHELL_TEST(only_reads, "systemctl status cron.service; dpkg -l dpkg && sleep 3")
