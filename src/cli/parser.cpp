@@ -46,7 +46,7 @@ void add_argument(CLI::App &app, const Argument &argument, Strings &values) {
     if (argument.name.starts_with("-"))
         option->type_name("VALUE");
     else if (argument.repeats)
-        option->expected(1, -1);
+        option->expected(1, -1)->allow_extra_args();
 }
 
 void declare(CLI::App &app, const Subcommand &subcommand, Invocation &invocation) {

@@ -41,6 +41,7 @@ struct Abilities {
     bool confirms = false; // it can skip tests
     // Packages share no process, so each can be run again by itself.
     bool splits_packages = false;
+    bool stops_early = false; // the original stops at a failure, which no rerun does
 };
 
 struct History {

@@ -55,7 +55,11 @@ void assess_execution(const History &history, const Policy &policy, const Execut
                 {.kind = std::string(kind_of(problem)),
                  .subject = subject_of(problem.package),
                  .message = problem.message + (role == Role::original ? "" : " (seen when it was run again)"),
-                 .detail = policy.options.flag("details") ? problem.detail : ""});
+                 .detail = policy.options.flag("details") ? problem.detail : "",
+                 .advice =
+                     problem.kind == Problem::Kind::incomplete && !execution.report.cargo_targets.empty()
+                         ? "to see which test ended the binary, add: -- --test-threads=1"
+                         : ""});
     }
     if (execution.status.ok())
         return;

@@ -62,6 +62,7 @@ public:
         report.dialect = Dialect::pytest;
         blame_running_tests();
         check_ending();
+        session_.selection.stopped_early = end_ && end_->stopped_at_failure;
         for (Test &test : report.tests) {
             for (Attempt &attempt : test.attempts)
                 if (attempt.outcome == TG_OUTCOME_UNKNOWN)

@@ -13,6 +13,7 @@ struct PytestSelection {
     Strings node_ids;
     std::string seed; // pytest-randomly's
     bool is_distributed = false;
+    bool stopped_early = false;
 };
 
 struct PytestSession {

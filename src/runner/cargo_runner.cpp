@@ -49,6 +49,8 @@ public:
         Execution execution{plan, reader.finish(), status};
         if (plan.role == Role::original)
             targets_ = execution.report.cargo_targets;
+        for (const Problem &problem : execution.report.problems)
+            unfinished_.insert(problem.package);
         return execution;
     }
 
@@ -95,12 +97,14 @@ private:
                             switches + exact + skips + list_tests(options.words() + chosen, harness.words()));
     }
 
-    // `--lib` runs every selected package's library, so their excused tests are skipped too.
+    // `--lib` runs every selected package's library, so their excused tests are skipped too. But a namesake
+    // of theirs in this target may only be skipped if it has been seen to run.
     Strings names_in(const Plan &plan, const CargoTarget &target) const {
         Strings names;
         for (const TestId &test : plan.tests) {
             const auto owner = std::ranges::find(targets_, test.package, &CargoTarget::id);
-            if (owner != targets_.end() && owner->kind == target.kind &&
+            if (owner != targets_.end() && (owner->id == target.id || !unfinished_.contains(target.id)) &&
+                owner->kind == target.kind &&
                 (target.kind == "lib" || target.kind == "doc" || owner->name == target.name))
                 names.push_back(target.kind == "doc" ? doc_filter(test.name) : test.name);
         }
@@ -120,6 +124,7 @@ private:
     CargoCommand cargo_;
     Launcher &launcher_;
     std::vector<CargoTarget> targets_;
+    std::set<std::string> unfinished_;
 };
 
 } // namespace

@@ -66,7 +66,9 @@ public:
             their_junit_ = (directory_ / arguments_.value("--output-junit")).lexically_normal();
     }
 
-    Abilities abilities() const override { return {true, !arguments_.has("--schedule-random"), true, false}; }
+    Abilities abilities() const override {
+        return {true, !arguments_.has("--schedule-random"), true, false, arguments_.has("--stop-on-failure")};
+    }
 
     Strings prepare() override {
         selected_ = list(arguments_);

@@ -66,7 +66,9 @@ public:
         pinned_ = pin_go_shuffle(flags_);
     }
 
-    Abilities abilities() const override { return {true, true, true, false}; }
+    Abilities abilities() const override {
+        return {true, true, true, false, is_go_flag_on(flags_, "-failfast")};
+    }
 
     Strings prepare() override { return go_outputs(flags_, directory_); }
 
@@ -120,6 +122,7 @@ public:
         if (status.was_observed() && !status.ok() && !package_.empty())
             reader.feed(fmt::format("{}FAIL\t{}\t0.000s\n", ends_line ? "" : "\n", package_));
         Execution execution{plan, reader.finish(), status};
+        mark_go_namesakes(execution.report, flags_);
         if (is_original && !status.ok())
             original_ = execution.report;
         return execution;

@@ -136,6 +136,19 @@ Strings go_outputs(const Arguments &flags, const Path &directory) {
     return outputs;
 }
 
+void mark_go_namesakes(Report &report, const Arguments &flags) {
+    const size_t count = std::max<size_t>(1, std::strtoul(flags.value("-count").c_str(), nullptr, 10));
+    for (Test &test : report.tests) {
+        if (test.attempts.size() <= count)
+            continue;
+        const auto rank = [](const Attempt &attempt) {
+            return std::pair(is_failure(attempt.outcome), attempt.outcome == TG_OUTCOME_PASS);
+        };
+        test.attempts = {*std::ranges::max_element(test.attempts, {}, rank)};
+        test.ambiguous = true;
+    }
+}
+
 Strings go_rerun_flags(const Arguments &flags, const Plan &plan, const Report &original, Launcher &launcher) {
     Strings added{"-failfast=false"};
     if (!flags.has("-count"))

@@ -32,4 +32,8 @@ Strings go_outputs(const Arguments &flags, const Path &directory);
 // `original` is the first execution's report.
 Strings go_rerun_flags(const Arguments &flags, const Plan &plan, const Report &original, Launcher &launcher);
 
+// A name also repeats for each value of -cpu, and for a namesake in the external test package. Those are no
+// retries.
+void mark_go_namesakes(Report &report, const Arguments &flags);
+
 } // namespace tg

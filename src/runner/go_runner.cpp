@@ -11,7 +11,9 @@ public:
         : program_(std::move(program)), line_(std::move(line)), launcher_(launcher),
           directory_((launcher.workspace().directory / line_.flags.value("-C")).lexically_normal()) {}
 
-    Abilities abilities() const override { return {true, true, true, true}; }
+    Abilities abilities() const override {
+        return {true, true, true, true, is_go_flag_on(effective_, "-failfast")};
+    }
 
     Strings prepare() override {
         Strings inherited;
@@ -77,6 +79,7 @@ public:
         output.finish();
         echo.finish();
         Execution execution{plan, reader.finish(), status};
+        mark_go_namesakes(execution.report, effective_);
         if (plan == Plan() && !status.ok())
             original_ = execution.report;
         return execution;

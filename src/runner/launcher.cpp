@@ -31,6 +31,7 @@ Path Launcher::scratch(std::string_view name) {
 }
 
 Command Launcher::command(Strings arguments, const Plan &plan) {
+    arguments.insert(arguments.begin(), wrapper.begin(), wrapper.end());
     Command command{std::move(arguments), workspace_.directory, environment_};
     if (plan.role != Role::original) {
         const Path coverage = scratch("coverage");

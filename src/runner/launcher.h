@@ -35,6 +35,7 @@ public:
 
     void show(std::string_view text);
 
+    Strings wrapper; // goes before each command, as `timeout 60` does
     std::optional<Instant> deadline;
     // For the state guard: a variable to set, and a call once a command has exited and before its strays end.
     std::string marker;

@@ -5,6 +5,7 @@ It only observes and selects. Identities, fingerprints and verdicts are the libr
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import platform
@@ -32,7 +33,17 @@ _INERT_GROUPS = {
     "truegreen",
     "xdist",
 }
-_OPTIONS_THAT_MATTER = ("assertmode", "importmode", "override_ini", "pythonwarnings", "runxfail")
+_OPTIONS_THAT_MATTER = (
+    "assertmode",
+    "deselect",
+    "importmode",
+    "keyword",
+    "markexpr",
+    "noconftest",
+    "override_ini",
+    "pythonwarnings",
+    "runxfail",
+)
 _REPORT_OPTIONS = ("xmlpath", "htmlpath", "log_file", "report_log", "json_report_file", "allure_report_dir")
 _COVERAGE_FILES = {"xml": "coverage.xml", "html": "htmlcov", "json": "coverage.json", "lcov": "coverage.lcov"}
 
@@ -42,14 +53,21 @@ def _variant(config: pytest.Config) -> dict[str, str]:
     groups = [parser._anonymous, *(group for group in parser._groups if group.name not in _INERT_GROUPS)]
     names = {option.dest for group in groups for option in group.options if _is_changed(config, option)}
     names.update(name for name in _OPTIONS_THAT_MATTER if getattr(config.option, name, None))
-    variant = {
-        f"pytest {name}": json.dumps(getattr(config.option, name), default=lambda value: type(value).__name__)
-        for name in names
-    }
+    values = {name: getattr(config.option, name) for name in names}
+    values["configuration"] = str(config.inipath or "")
+    # The library leaves parameters out of a selection, because they can be random. Those asked for are not.
+    values["parameters"] = [argument.partition("::")[2] for argument in config.args if "[" in argument]
+    variant = {f"pytest {name}": _digest(value, config) for name, value in values.items() if value}
     variant["python"] = (
         f"{platform.python_implementation()} {platform.python_version()} -O{sys.flags.optimize}"
     )
     return variant
+
+
+def _digest(value: object, config: pytest.Config) -> str:
+    """An option can hold a password, and `fingerprint --explain` shows the variant."""
+    text = json.dumps(value, default=lambda item: type(item).__name__).replace(str(config.rootpath), ".")
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 def _is_changed(config: pytest.Config, option: Any) -> bool:

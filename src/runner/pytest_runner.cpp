@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "base/json.h"
 #include "results/pytest_events.h"
 #include "runner/embedded.h"
@@ -11,7 +12,7 @@ public:
     PytestRunner(Strings program, Strings arguments, Launcher &launcher)
         : program_(std::move(program)), arguments_(std::move(arguments)), launcher_(launcher) {}
 
-    Abilities abilities() const override { return {true, true, true, false}; }
+    Abilities abilities() const override { return {true, true, true, false, first_.stopped_early}; }
 
     // Only the interpreter that really runs can say what it is.
     void describe(Gate & /*gate*/) override {}
@@ -24,6 +25,9 @@ public:
     }
 
     Execution execute(const Plan &plan) override {
+        if (Arguments(program_, "-W -X").has("-E -I -Im") && program_name(program_[0]).starts_with("py"))
+            fail(TG_ERROR_ARGUMENT, "python's -I and -E keep truegreen from observing pytest; drop that "
+                                    "flag, or use pytest --truegreen");
         const Path directory = launcher_.scratch("pytest");
         const Path events = directory / "events.jsonl";
         make_directories(directory);
@@ -74,7 +78,7 @@ private:
 bool is_wrapper(const Strings &command) {
     const std::string name = program_name(command[0]);
     return name.starts_with("python") || name.starts_with("pypy") ||
-           is_one_of(name, "coverage hatch nice pdm pipenv pixi poetry timeout uv uvx xvfb-run");
+           is_one_of(name, "coverage hatch pdm pipenv pixi poetry uv uvx");
 }
 
 } // namespace

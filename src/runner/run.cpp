@@ -27,10 +27,18 @@ Environment take_environment(Strings &command) {
 std::unique_ptr<Runner> choose_runner(const Strings &command, Launcher &launcher) {
     if (command.empty())
         fail(TG_ERROR_ARGUMENT, "no test command was given, as in: truegreen run -- go test ./...");
-    for (const auto known : {go_runner, go_binary_runner, pytest_runner, cargo_runner, nextest_runner,
-                             ctest_runner, meson_runner})
-        if (std::unique_ptr<Runner> runner = known(command, launcher))
-            return runner;
+    // These run the rest of their line unchanged.
+    const bool is_wrapped =
+        is_one_of(program_name(command[0]), "ionice nice nohup setarch taskset time timeout xvfb-run");
+    for (auto start = command.begin(); start != (is_wrapped ? command.end() : command.begin() + 1); ++start) {
+        for (const auto known : {go_runner, go_binary_runner, pytest_runner, cargo_runner, nextest_runner,
+                                 ctest_runner, meson_runner}) {
+            if (std::unique_ptr<Runner> runner = known({start, command.end()}, launcher)) {
+                launcher.wrapper.assign(command.begin(), start);
+                return runner;
+            }
+        }
+    }
     return command_runner(command, launcher);
 }
 
@@ -41,6 +49,8 @@ struct Setup {
           runner(choose_runner(command, launcher)), gate(workspace, runner->prepare(), cancel) {
         for (const auto &[name, value] : launcher.environment())
             gate.fingerprints().add_variant("env " + name, hash_bytes(value.value_or("")).hex());
+        if (!launcher.wrapper.empty())
+            gate.fingerprints().add_variant("wrapper", join(launcher.wrapper, " "));
         runner->describe(gate);
     }
 
@@ -74,7 +84,6 @@ class GatedRun {
 public:
     GatedRun(const Strings &command, const Options &options, Cancel *cancel)
         : setup_(command, options, cancel) {
-        history_.abilities = setup_.runner->abilities();
         if (setup_.workspace.options.flag("state")) {
             setup_.launcher.marker = state_.emplace(setup_.workspace, cancel).marker();
             setup_.launcher.on_exit = [this] { state_->note_leftovers(); };
@@ -102,6 +111,7 @@ private:
 
     void run_original() {
         Execution original = setup_.runner->execute({});
+        history_.abilities = setup_.runner->abilities();
         if (original.status.was_observed())
             setup_.runner->learn(setup_.gate, original.report);
         if (!original.status.ok())

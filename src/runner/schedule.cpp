@@ -95,6 +95,10 @@ std::vector<Plan> plan_confirmations(const History &history, const Policy &polic
             others.packages.push_back(unit);
             continue;
         }
+        // What a stop left out has to meet the excused tests once, as it would have without the stop.
+        if (history.abilities.stops_early &&
+            count_runs(history, Role::replay, [&](const Plan &plan) { return plan.covers(unit); }) == 0)
+            return {plan_for(Role::replay, unit)};
         plans.push_back(plan_for(Role::confirm, unit));
         plans.back().tests = excused;
     }

@@ -116,3 +116,9 @@ def test_no_public_trap_is_green_even_with_every_failure_excused(project, trap):
     # These two hide nothing, so the opt-in rightly passes them.
     if trap.name not in ("go-count3.jsonl", "go-no-newline.txt"):
         gate(project, code, "--allow-unconfirmed", trap, expect=min(code, 1))
+
+
+def test_several_reports_are_one_run(project):
+    reports = junit(project, "a.xml", a=""), junit(project, "b.xml", b=FAIL)
+    assert gate(project, 1, *reports, "--no-cache", expect=1)["passed"] == 1
+    assert len(project.json("parse", *reports)["tests"]) == 2

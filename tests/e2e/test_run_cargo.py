@@ -114,3 +114,13 @@ def test_a_confirming_run_stays_in_its_partition(project):
     quarantine(project, "my-crate", "broken")
     assert kinds(run(project, *NEXTEST, "--partition", "count:1/2", expect=0)) == ["broken"]
     assert times_run(project, "d") == 2
+
+
+def test_one_crates_quarantine_does_not_skip_anothers_unrun_namesake(project):
+    project.write("Cargo.toml", '[workspace]\nmembers = ["a", "b"]\n')
+    for name, first in (("a", ""), ("b", "#[test] fn aborts() { std::process::abort() }")):
+        project.write(f"{name}/Cargo.toml", f'[package]\nname = "{name}"\nversion = "0.1.0"\n')
+        project.write(f"{name}/src/lib.rs", first + "#[test] fn works() { panic!() }")
+    quarantine(project, "a", "works")
+    quarantine(project, "b", "aborts")
+    run(project, "--retries", "0", *CARGO, "--lib", "--", "--test-threads=1", expect=1)

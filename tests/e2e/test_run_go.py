@@ -294,3 +294,16 @@ def test_run_and_gate_share_evidence_in_every_report_form(project):
         project.truegreen("gate", "--exit-code", "0", report)
     [flake] = project.json("flakes")["flakes"]
     assert [(item["passes"], item["fails"]) for item in flake["evidence"]] == [(3, 1)]
+
+
+def test_failfast_does_not_spare_the_victim_of_an_excused_test(project):
+    go_package(project, "a", POLLUTER.replace("true", "true; t.Fail()"), VICTIM)
+    quarantine(project, "ex/a", "TestPolluter")
+    assert ("order-dependent", "ex/a TestVictim") in found(run(project, *ALL, "-failfast", expect=1))
+
+
+def test_a_namesake_is_no_retry(project):
+    go_package(project, "a", GO_BROKEN)
+    project.write("a/b_test.go", 'package a_test\nimport "testing"\nfunc TestBroken(t *testing.T) {}\n')
+    assert kinds(run(project, "--", "timeout", "500", *ALL[1:], expect=1)) == ["failed"]
+    assert flakes(project) == set()

@@ -95,7 +95,7 @@ def test_an_excused_failure_hides_no_timeout_and_no_early_stop(suite):
     quarantine(suite.project, suite.package("one"), "one")
     stop = "--stop-on-failure" if suite.tool == "ctest" else "--maxfail=1"
     assert kinds(suite.run("one", stop, expect=0)) == ["broken"]
-    assert times_run(suite.project, "one") == 3
+    assert times_run(suite.project, "two") >= 2
     assert ("failed", suite.subject("two")) in found(suite.run("one two-hangs", stop, expect=1, retries="0"))
 
 

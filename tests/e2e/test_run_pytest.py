@@ -152,9 +152,22 @@ def test_a_projects_own_option_is_part_of_the_variant(project):
     module(project, "def test_db(request): assert request.config.getoption('db') == 'a'")
     run(project, *PYTEST, expect=0)
     run(project, *PYTEST, "--db=b", expect=1)
+    assert "hunter2" not in project.truegreen("fingerprint", "--explain", *PYTEST, "--db=hunter2").stdout
     assert flakes(project) == set()
 
 
 def test_selecting_nothing_is_red(project):
     module(project, OK)
     assert "no-tests" in kinds(run(project, *PYTEST, "-k", "nothing", expect=1))
+
+
+def test_another_configuration_or_choice_of_parameters_is_no_flake(project):
+    dirty = "@pytest.mark.parametrize('x', ['', '1'])\ndef test_a(x): os.environ['DIRTY'] = x"
+    victim = "def test_b(): assert not os.environ['DIRTY']; __import__('warnings').warn('old')"
+    module(project, dirty, victim, name="test_a.py")
+    project.write("strict.ini", "[pytest]\nfilterwarnings = error\n")
+    once = ("--retries", "0", *PYTEST)
+    run(project, *once, "test_a.py::test_a[]", "test_a.py::test_b", expect=0)
+    run(project, *once, "test_a.py::test_a[1]", "test_a.py::test_b", expect=1)
+    run(project, *once, "test_a.py::test_a[]", "test_a.py::test_b", "-c", "strict.ini", expect=1)
+    assert flakes(project) == set()
