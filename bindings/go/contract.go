@@ -146,3 +146,9 @@ func noteSettings() {
 		noteFiles(filepath.Join(root, ".truegreen/config.toml"))
 	}
 }
+
+// RequireStoreAdapter fails the test unless CheckStoreAdapter passes.
+func RequireStoreAdapter(t TB, contract string, command []string, options ...Option) {
+	t.Helper()
+	Require(t, CheckStoreAdapter(context.Background(), contract, command, options...))
+}

@@ -37,3 +37,9 @@ func CheckLinearizable(kind HistoryKind, history []HistoryCall) error {
 	findings, err := raw.HistoryCheck(int(kind), calls)
 	return check((*Findings)(findings), err)
 }
+
+// RequireLinearizable fails the test unless CheckLinearizable passes.
+func RequireLinearizable(t TB, kind HistoryKind, history []HistoryCall) {
+	t.Helper()
+	Require(t, CheckLinearizable(kind, history))
+}

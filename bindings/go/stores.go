@@ -149,3 +149,15 @@ func (SessionStoreHarness) perform(ctx context.Context, store SessionStore, call
 		call.Field("prompt_tokens").Integer, call.Field("completion_tokens").Integer,
 		call.Field("step_count").Integer, durationOf(call), call.Field("bytes_carried").Integer})
 }
+
+// RequireStepStore fails the test unless CheckStepStore passes.
+func RequireStepStore(t testing.TB, h StepStoreHarness, options ...Option) {
+	t.Helper()
+	Require(t, CheckStepStore(t, h, options...))
+}
+
+// RequireSessionStore fails the test unless CheckSessionStore passes.
+func RequireSessionStore(t testing.TB, h SessionStoreHarness, options ...Option) {
+	t.Helper()
+	Require(t, CheckSessionStore(t, h, options...))
+}

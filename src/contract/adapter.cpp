@@ -140,8 +140,15 @@ Findings check_adapter(std::string_view contract, const Strings &command, const 
     options.set("callers", 1); // the protocol has one request in flight
     Checker checker = make_checker(contract, options);
     Adapter adapter(contract_named(contract), command, options, cancel);
-    return drive(
+    Findings findings = drive(
         checker, [&](const Action &action) { return adapter.perform(action); }, cancel);
+    const auto shows_a_pass = [](const auto &counter) {
+        return counter.first == "passed" && counter.second > 0;
+    };
+    if (findings.verdict == TG_VERDICT_GREEN && std::ranges::none_of(findings.counters, shows_a_pass) &&
+        std::ranges::count(findings.items, TG_SEVERITY_WARNING, &Finding::severity) == 0)
+        return unjudged("every chosen case was skipped, so nothing was checked");
+    return findings;
 }
 
 } // namespace tg::contract

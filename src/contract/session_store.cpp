@@ -172,7 +172,8 @@ Sequence round_trips(Random &random, const Strings &values) {
     const std::string reused = random.uuid();
     for (const std::string &value : values) {
         const std::string fresh = random.uuid();
-        sequence.insert(sequence.end(), {update(fresh, value), get(fresh), exists(fresh)});
+        sequence.insert(sequence.end(),
+                        {update(fresh, value), get(fresh), exists(fresh), finalize(fresh), get(fresh)});
         sequence.insert(sequence.end(), {update_nth(reused, 1), update(reused, value), get(reused)});
     }
     return sequence;

@@ -105,7 +105,7 @@ bool CargoReader::read(std::string_view line) {
         }
     }
     if (const auto count = parse_libtest_start(line);
-        count && !(run_ && (!exited_ || run_->in_captured_output()))) {
+        count && (!run_ || (exited_ && !run_->in_captured_output()))) {
         close_run();
         if (!std::exchange(awaits_run_, false) && !in_doc_tests_)
             package_ = default_package_;

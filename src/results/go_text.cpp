@@ -5,7 +5,7 @@
 namespace tg {
 
 bool GoTextReader::busy() const {
-    return run_->has_tests() && !run_->concluded() && !(pending_ && pending_->end != GoEnd::passed);
+    return run_->has_tests() && !run_->concluded() && (!pending_ || pending_->end == GoEnd::passed);
 }
 
 void GoTextReader::close(const GoPackageLine &package, bool bare) {

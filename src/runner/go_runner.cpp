@@ -23,8 +23,9 @@ public:
                 inherited.emplace_back(word);
         effective_ = Arguments(parse_go_command_line(inherited).flags.words() + line_.flags.words(), "");
         pinned_ = pin_go_shuffle(effective_);
-        // With no journal, no cached pass could be vouched for.
-        if (launcher_.workspace().options.flag("no-cache") && !effective_.has("-count"))
+        // With no journal, no cached pass could be vouched for. And one shows nothing of the machine's state.
+        const Options &options = launcher_.workspace().options;
+        if ((options.flag("no-cache") || options.flag("state")) && !effective_.has("-count"))
             pinned_.emplace_back("-count=1");
         return go_outputs(effective_, directory_);
     }

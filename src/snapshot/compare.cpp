@@ -83,6 +83,12 @@ void compare_domain(Comparison &comparison, const Snapshot &before, const Snapsh
     if (!first.reason.empty() && first.reason != second.reason)
         check_presence(comparison, before.scope, name, first);
 
+    if (name == "files" && !after.scope.has_default_paths())
+        for (const std::string &path : after.scope.paths)
+            if (const Item *item = find_item(second.items, path);
+                item != nullptr && item->value.starts_with("unreadable"))
+                comparison.cannot_judge("unreadable", path, "this path cannot be examined");
+
     Changes changes;
     add_changes(changes, name, first.items, second.items);
     const SharedView view(before, after, name);

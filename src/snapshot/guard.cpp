@@ -132,6 +132,10 @@ void Guard::observe(Look look) {
 }
 
 void Guard::record(const Change &change, Suspects suspects) {
+    // The walk keeps what an allowed item may lie beneath, ignored or not.
+    if (change.domain == "files" && !scope_.watch.empty() &&
+        Filter(scope_, "files").ignores(change.item().name))
+        return;
     // A server may open its sockets long after it starts. They belong to whoever started it.
     const auto &holders = tracker_.context().memory.socket_holders;
     if (const auto holder = holders.find(change.item().name);

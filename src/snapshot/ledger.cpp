@@ -21,9 +21,19 @@ void Ledger::record(const Change &change, const Suspects &suspects) {
     const auto undone =
         std::ranges::find_if(debts, [&](const Debt &debt) { return same_state(debt.before, change.after); });
     if (undone != debts.end() || !change.counts()) {
+        if (undone != debts.end() && !suspects.spans.empty() &&
+            std::ranges::none_of(suspects.spans, [&](SpanId span) { return undone->owners.contains(span); }))
+            lifted_[key] = {change.before, suspects.spans, {undone, debts.end()}};
         debts.erase(undone, debts.end());
         if (debts.empty())
             debts_.erase(key);
+        return;
+    }
+
+    if (auto old = lifted_.extract(key);
+        old && same_state(old.mapped().state, change.after) &&
+        std::ranges::none_of(old.mapped().by, [&](SpanId span) { return spans_[span].has_ended; })) {
+        std::ranges::move(old.mapped().debts, std::back_inserter(debts));
         return;
     }
 

@@ -47,7 +47,15 @@ public:
 private:
     const Span *declarer(SpanId span, const Change &change) const;
 
+    // Debts that someone other than their owners undid, and may yet bring back.
+    struct Lifted {
+        std::optional<Item> state;
+        SpanIds by;
+        std::vector<Debt> debts;
+    };
+
     const Spans &spans_;
+    std::map<Key, Lifted> lifted_;
     std::map<Key, std::vector<Debt>> debts_; // oldest first
     std::map<SpanId, std::set<Key>> owed_;
 };

@@ -21,6 +21,8 @@ std::string anchor_pattern(const std::string &pattern, const Path &root) {
     std::string_view glob = pattern;
     const bool is_for_files = consume(glob, "files:");
     const size_t slash = glob.find('/');
+    if (glob.size() > 1 && slash == glob.size() - 1 && !contains(glob, ":"))
+        return "files:" + std::string(glob.substr(0, slash));
     if (slash == std::string_view::npos || slash == 0 || (!is_for_files && glob.find(':') < slash))
         return pattern;
     const Path base = glob.starts_with("**/") ? "/" : escape_glob(root.native());
@@ -67,6 +69,10 @@ bool Patterns::covers(std::string_view name, size_t floor) const {
 }
 
 bool Patterns::leads_beneath(std::string_view directory) const {
+    // A bare name may be anywhere.
+    if (is_files_ &&
+        std::ranges::any_of(names_, [](const std::string &name) { return !contains(name, ":"); }))
+        return true;
     return std::ranges::any_of(paths_, [&](const PathPattern &path) {
         return path_within(directory, path.prefix) || directory.starts_with(path.prefix);
     });

@@ -30,7 +30,9 @@ Strings chosen_paths(const Options &options) {
         // No link is followed, so the target of a link that the user names would go unwatched.
         std::error_code error;
         if (std::filesystem::is_symlink(path, error))
-            if (const Path target = std::filesystem::canonical(path, error); !error)
+            if (const Path target = std::filesystem::weakly_canonical(
+                    Path(path).parent_path() / std::filesystem::read_symlink(path, error), error);
+                !error)
                 paths.push_back(target);
         paths.push_back(std::move(path));
     }
@@ -137,8 +139,7 @@ Filter::Filter(const Scope &scope, std::string_view domain)
 bool Filter::ignores(std::string_view name) const {
     // A path that the user names is never ignored, whatever matches it or the directories above it.
     const size_t floor = is_files_ ? scope_.root_length(name).value_or(0) : 0;
-    return (built_in_.covers(name, floor) || ignore_.covers(name, floor)) && !watch_.covers(name, floor) &&
-           !watch_.leads_beneath(name);
+    return (built_in_.covers(name, floor) || ignore_.covers(name, floor)) && !watch_.covers(name, floor);
 }
 
 } // namespace tg::snapshot

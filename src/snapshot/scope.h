@@ -40,7 +40,9 @@ public:
 
     bool ignores(std::string_view name) const;
     // The same, and quicker, for a walk that has not ignored the directory above.
-    bool prunes(std::string_view path) const { return watch_.empty() ? matches(path) : ignores(path); }
+    bool prunes(std::string_view path) const {
+        return watch_.empty() ? matches(path) : ignores(path) && !watch_.leads_beneath(path);
+    }
     bool allows_back(std::string_view name) const { return watch_.covers(name); }
 
 private:

@@ -77,6 +77,9 @@ def test_every_field_of_a_quarantine_entry_survives(project, options):
     with tg.Quarantine.edit(**options) as quarantine:
         assert quarantine.add(entry, tg.QuarantineEntry("p", "u", expires=timedelta(days=1))) == 2
         quarantine.save()
+        still_referenced = quarantine._pointer
+    tg.Quarantine.edit(**options).close()
+    del still_referenced
     loaded = tg.Quarantine.load(project.root / ".truegreen/flaky-tests.json")
     assert loaded.entries()[0] == entry
     assert loaded.entries()[1].expires > datetime.now(UTC)

@@ -316,3 +316,11 @@ def test_a_long_walk_shows_progress_on_a_terminal_and_can_be_interrupted(machine
     assert b"MB of files" in shown
     assert child.returncode == 2
     assert machine.run("list").stdout == ""
+
+
+def test_allowing_one_name_back_leaves_the_other_ignores_in_force(machine):
+    flags = ("--ignore=*.log", "--ignore=folder/", "--watch=keep.db", f"--watch={machine.tree}/*.conf")
+    machine.take("a", *flags)
+    for name in ("x.log", "folder/other", "folder/keep.db"):
+        (machine.tree / name).write_text("new")
+    assert subjects(machine.json("check", "a", expect=1)) == [str(machine.tree / "folder/keep.db")]

@@ -136,3 +136,18 @@ def test_rust(machine):
     output = cargo_test("leak", 101)
     assert blames(output) == {"by-test": "by test leaks", "unguarded": "outside any test"}
     assert "1 passed; 1 failed" in output
+
+
+def test_a_fixture_may_lift_a_wider_fixtures_change_for_a_while(machine):
+    suite = """
+        import os, pytest
+        @pytest.fixture(scope="module")
+        def env():
+            os.environ["X"] = "1"; yield; del os.environ["X"]
+        @pytest.fixture
+        def no_x(env, monkeypatch): monkeypatch.delenv("X")
+        def test_a(no_x): pass
+        def test_last(env): pass
+        """
+    machine.project.write("test_a.py", suite)
+    machine.project.execute(*PYTEST)

@@ -1,10 +1,13 @@
 """The one loop that drives the library's checkers. See truegreen/checker.h."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from types import FrameType
+from typing import Any
 
 from ._ffi import Array, CData, call, decode, obtain, text
 from ._findings import Findings
@@ -53,11 +56,24 @@ def _drive_lane(checker: CData, lane: int, perform: Perform, stop: threading.Eve
             return
 
 
+def _give_way(frame: FrameType, event: str, _: object) -> Any:
+    """Switches threads at each line of a store's own file. The GIL alone would almost never interrupt one."""
+    caller = frame.f_back
+    if event == "call" and caller is not None:
+        is_entry = caller.f_globals.get("__package__") == __package__
+        is_helper = caller.f_trace is not None and caller.f_globals is frame.f_globals
+        if frame.f_globals.get("__package__") == __package__ or not (is_entry or is_helper):
+            return None
+    time.sleep(0)
+    return _give_way
+
+
 def _drive_lanes(checker: CData, count: int, perform: Perform) -> None:
     start, stop = threading.Event(), threading.Event()
 
     def run(lane: int) -> None:
         start.wait()  # The lanes start together, so that their first calls can race.
+        sys.settrace(_give_way)
         _drive_lane(checker, lane, perform, stop)
 
     with ThreadPoolExecutor(max(count, 1)) as threads:

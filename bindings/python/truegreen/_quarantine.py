@@ -70,8 +70,15 @@ class Quarantine(Handle):
 
     @classmethod
     def edit(cls, **options: Unpack[Options]) -> Self:
-        """Like `open`, but other editors wait until this one is closed."""
+        """Like `open`, but other editors wait, uninterruptibly, until this one is closed."""
         return cls(create("tg_quarantine", lib.tg_quarantine_edit, native(options)))
+
+    def close(self) -> None:
+        """Frees it at once, so that an editor's lock does not wait for garbage collection."""
+        with self._lock:
+            pointer, self._owned = self._owned, None
+            if pointer is not None:
+                ffi.release(pointer)
 
     @property
     def path(self) -> Path | None:

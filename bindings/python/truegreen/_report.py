@@ -70,7 +70,8 @@ class Test:
 
     @property
     def outcome(self) -> Outcome:
-        return _OUTCOMES[self._item.outcome]
+        index: int = self._item.outcome
+        return _OUTCOMES[index]
 
     @property
     def seconds(self) -> float:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import Self, Unpack
 
 from ._cancel import Cancel, interruptible
@@ -33,12 +34,13 @@ class Snapshot(Handle):
         cls, earlier: "Snapshot | None" = None, *, cancel: Cancel | None = None, **options: Unpack[Options]
     ) -> Self:
         """With `earlier`, in that snapshot's scope."""
-        like, given = ffi.NULL if earlier is None else earlier._pointer, native(options)
-        return cls(
-            interruptible(
-                lambda token: create("tg_snapshot", lib.tg_snapshot_take, like, given, token), cancel
+        given = native(options)
+        with nullcontext(ffi.NULL) if earlier is None else earlier._exclusive() as like:
+            return cls(
+                interruptible(
+                    lambda token: create("tg_snapshot", lib.tg_snapshot_take, like, given, token), cancel
+                )
             )
-        )
 
     @classmethod
     def load(cls, name_or_file: StrPath, **options: Unpack[Options]) -> Self:
@@ -70,9 +72,10 @@ class Snapshot(Handle):
 
     def diff(self, later: "Snapshot", **options: Unpack[Options]) -> Findings:
         """Red for any change."""
-        with self._exclusive() as snapshot:
+        first, second = sorted((self, later), key=id)
+        with first._exclusive(), second._exclusive():
             return Findings(
-                create("tg_findings", lib.tg_snapshot_diff, snapshot, later._pointer, native(options))
+                create("tg_findings", lib.tg_snapshot_diff, self._pointer, later._pointer, native(options))
             )
 
     def check(self, *, cancel: Cancel | None = None, **options: Unpack[Options]) -> Findings:

@@ -88,9 +88,16 @@ impl Checker {
     pub(crate) fn drive_with_lanes(self, perform: impl Fn(&Call) -> Reply + Sync) -> Result<Findings> {
         while let Some(count) = self.drive_lane(0, &mut &perform)? {
             let (checker, perform) = (&self, &perform);
+            // The lanes start together, so that their first calls can race.
+            let start = &std::sync::Barrier::new(count);
             thread::scope(|scope| {
                 let lanes: Vec<_> = (1..=count)
-                    .map(|lane| scope.spawn(move || checker.drive_lane(lane, &mut &perform)))
+                    .map(|lane| {
+                        scope.spawn(move || {
+                            start.wait();
+                            checker.drive_lane(lane, &mut &perform)
+                        })
+                    })
                     .collect();
                 lanes.into_iter().try_for_each(|lane| match lane.join() {
                     Ok(result) => result.map(drop),

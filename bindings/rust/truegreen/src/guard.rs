@@ -154,6 +154,9 @@ pub struct GuardedTest(Span);
 /// Guards the test on this thread, with the settings file's options. `modifies` is what it will change and undo.
 /// The closing check runs as the process exits.
 ///
+/// The first call sets an environment variable, by which orphaned processes are known. As with any `set_var`,
+/// that races with C code that reads the environment on another thread; `--test-threads=1` rules it out.
+///
 /// # Panics
 /// If the machine cannot be looked at.
 pub fn guard_test(modifies: &[&str], reason: &str) -> GuardedTest {
