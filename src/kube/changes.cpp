@@ -205,9 +205,15 @@ std::map<std::string, Strings> fields_taken(const Value &before, const Value &af
     if (!before.is_set())
         return taken;
     auto held = fields_by_manager(after);
+    // A Secret's stringData overwrites its data, yet leaves that with its old owner.
+    const auto is_overwritten = [&](std::string_view key) {
+        return consume(key, "data.") && held[manager].contains("stringData." + std::string(key)) &&
+               before["data"][key] != after["data"][key];
+    };
     for (const auto &[other, fields] : fields_by_manager(before))
         for (const std::string &field : fields)
-            if (other != manager && !held[other].contains(field) && held[manager].contains(field))
+            if (other != manager &&
+                (is_overwritten(field) || (!held[other].contains(field) && held[manager].contains(field))))
                 taken[other].push_back(field);
     return taken;
 }

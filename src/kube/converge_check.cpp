@@ -49,7 +49,7 @@ public:
 
     Task<Findings> run() {
         deadline_ = now() + options_.duration("timeout");
-        co_await family_.read(0);
+        co_await family_.read(0, is_nudging_);
         for (bool goes_on = true; goes_on;) {
             ++pass_;
             goes_on = co_await act();
@@ -132,7 +132,7 @@ private:
     }
 
     Task<bool> judge_pass() {
-        const std::vector<Write> writes = co_await family_.read(pass_);
+        const std::vector<Write> writes = co_await family_.read(pass_, is_nudging_);
         require_target();
         writes_.insert(writes_.end(), writes.begin(), writes.end());
         // A reconciler's first pass only sets the version that the second must leave alone.

@@ -100,27 +100,36 @@ void Secrets::add(const std::string &value) {
         return;
     // As dump() would spell it.
     const std::string quoted = quote(value);
-    for (const std::string &form : std::set{value, quoted.substr(1, quoted.size() - 2)})
-        by_prefix_.emplace(form.substr(0, shortest_secret), form);
+    for (const std::string &form : {value, quoted.substr(1, quoted.size() - 2)}) {
+        if (appear_in(form))
+            continue;
+        for (auto longer = values_.lower_bound(form); longer != values_.end() && longer->starts_with(form);)
+            longer = values_.erase(longer);
+        values_.insert(form);
+    }
 }
 
+// Trimmed, because `echo | base64` adds a newline that a copy elsewhere lacks.
 void Secrets::learn(const Value &object) {
     if (!name_of(object).is_secret())
         return;
+    const auto add_plain = [&](const std::string &value) {
+        add(value);
+        add(std::string(trim(value)));
+        add(encode_base64(value));
+    };
     for (const Value &member : object["stringData"].items)
-        add(member.text);
+        add_plain(member.text);
     for (const Value &member : object["data"].items) {
         add(member.text);
-        add(decode_base64(member.text).value_or(""));
+        add_plain(decode_base64(member.text).value_or(""));
     }
 }
 
 bool Secrets::appear_in(std::string_view text) const {
-    for (; !by_prefix_.empty() && text.size() >= shortest_secret; text.remove_prefix(1)) {
-        const auto [first, last] = by_prefix_.equal_range(std::string(text.substr(0, shortest_secret)));
-        if (std::any_of(first, last, [&](const auto &entry) { return text.starts_with(entry.second); }))
+    for (; !values_.empty() && text.size() >= shortest_secret; text.remove_prefix(1))
+        if (auto after = values_.upper_bound(text); after != values_.begin() && text.starts_with(*--after))
             return true;
-    }
     return false;
 }
 

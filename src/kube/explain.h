@@ -1,7 +1,7 @@
 // Puts changes into words: both values, the likely cause, and never a Secret's value.
 #pragma once
 
-#include <unordered_map>
+#include <set>
 
 #include "kube/changes.h"
 #include "kube/object.h"
@@ -17,7 +17,8 @@ public:
 private:
     void add(const std::string &value);
 
-    std::unordered_multimap<std::string, std::string> by_prefix_;
+    // None starts with another, so only the last that sorts before a text can start that text.
+    std::set<std::string, std::less<>> values_;
 };
 
 // The first few changes, each as its path, a "-" line and a "+" line.

@@ -24,8 +24,10 @@ bool echoes_nudge(const Change &change) {
                std::pair(change.before.text.size(), change.before.text);
 }
 
+// A field that was removed shows only its former owner, who need not be the one who removed it.
 bool is_bookkeeping(const Change &change) {
-    return (change.is_status() || change.path.starts_with("metadata.annotations.")) &&
+    return (change.is_status() ||
+            (change.after.is_set() && change.path.starts_with("metadata.annotations."))) &&
            !change.managers().empty() && std::ranges::all_of(change.managers(), is_platform);
 }
 
@@ -41,17 +43,15 @@ Strings managers_behind(const Changes &changes, const Value &before, const Value
     return {managers.begin(), managers.end()};
 }
 
-bool bears_nudge(const Value &object) {
-    return object["metadata"]["annotations"][nudge_annotation].is_set();
-}
-
 void add_update(std::vector<Write> &writes, Write write, const Value &before, const Value &after,
                 bool nudged) {
     write.changes = compare(before, after);
     const size_t excused = std::erase_if(write.changes, [&](const Change &change) {
         return (nudged && echoes_nudge(change)) || (write.is_child && is_bookkeeping(change));
     });
-    if (excused > 0 && write.changes.empty())
+    const bool same_generation =
+        before["metadata"]["generation"].text == after["metadata"]["generation"].text;
+    if (excused > 0 && write.changes.empty() && (nudged || same_generation))
         return;
     write.managers = managers_behind(write.changes, before, after);
     writes.push_back(std::move(write));
@@ -89,7 +89,7 @@ Task<std::vector<ObjectName>> Family::list_children() {
     co_return children;
 }
 
-Task<std::vector<Write>> Family::read(int pass) {
+Task<std::vector<Write>> Family::read(int pass, bool nudged) {
     std::vector<Value> objects = co_await get_objects(std::vector(1, name_));
     target_ = objects.front();
     const std::string former_uid = uid_;
@@ -132,8 +132,7 @@ Task<std::vector<Write>> Family::read(int pass) {
         const Value *before = intervals[i].from;
         for (const Value &after : histories[i]) {
             secrets_.learn(after);
-            add_update(writes, write_of(*intervals[i].to, Write::Kind::updated), *before, after,
-                       bears_nudge(target_));
+            add_update(writes, write_of(*intervals[i].to, Write::Kind::updated), *before, after, nudged);
             before = &after;
         }
     }

@@ -24,7 +24,7 @@ public:
 
     // Reads them all again, and gives the writes since the last reading, less those that say nothing
     // about the controller: the nudge and its echoes, and the cluster's own bookkeeping on children.
-    Task<std::vector<Write>> read(int pass);
+    Task<std::vector<Write>> read(int pass, bool nudged);
 
     const Value &target() const { return target_; }
     const ObjectName &name() const { return name_; }

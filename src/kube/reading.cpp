@@ -90,13 +90,26 @@ struct Replays {
     }
 };
 
+// An object exists under every version of its kind, including one that is about to be added.
+ObjectName served_name(const Api &api, const Fields &row) {
+    ObjectName name = name_in(row);
+    if (api.resource_of(name) != nullptr)
+        return name;
+    const auto other = std::ranges::find_if(api.resources(), [&](const Resource &resource) {
+        return resource.kind == name.kind && resource.group() == name.group();
+    });
+    if (other != api.resources().end())
+        name.api_version = other->api_version;
+    return name;
+}
+
 } // namespace
 
 Fields answer_get(Api &api, const std::vector<Fields> &rows) {
     // No object exists of a kind that is not served.
     Strings collections;
     for (const Fields &row : rows) {
-        const ObjectName name = name_in(row);
+        const ObjectName name = served_name(api, row);
         const Resource *resource = api.resource_of(name);
         collections.push_back(resource != nullptr ? api.collection_url(*resource, api.namespace_of(name))
                                                   : "");
@@ -106,7 +119,7 @@ Fields answer_get(Api &api, const std::vector<Fields> &rows) {
     std::vector<net::Request> requests;
     std::vector<size_t> asked;
     for (size_t i = 0; i < rows.size(); ++i) {
-        const ObjectName name = name_in(rows[i]);
+        const ObjectName name = served_name(api, rows[i]);
         const auto names = listed.find(collections[i]);
         if (collections[i].empty() || (names != listed.end() && !names->second.contains(name.name))) {
             reply.add("object", {}, i);

@@ -238,3 +238,28 @@ def test_a_helm_chart_is_caught_on_a_throwaway_cluster(kube):
     assert list(scratch.iterdir()) == []
     assert str(scratch) not in kube.project.execute("sh", "-c", "readlink /proc/*/cwd", expect=None).stdout
     assert kube.render(helm + " --set password=chosen-once").findings == []
+
+
+def test_a_secret_stays_hidden_in_its_other_spellings(kube):
+    objects = [
+        secret("echoed", data={"p": "$(echo $p | base64)"}),
+        config_map("address", url="pg://u:$p@h"),
+    ]
+    result = kube.render("p=hunter2-pass-$TRUEGREEN_PASS\n" + printing(*objects), expect=1)
+    assert "address" in result.kinds
+    assert "hunter2" not in json.dumps(result.json)
+
+
+def test_an_object_that_exists_under_another_version_is_not_deleted(kube):
+    old = {"name": "v1", "served": True, "storage": True}
+    old["schema"] = {"openAPIV3Schema": {"type": "object"}}
+    group = f"{kube.project.root.parent.name.lower().replace('_', '-')}.example.com"
+    names = {"kind": "Gadget", "plural": "gadgets"}
+    spec = {"group": group, "scope": "Namespaced", "names": names, "versions": [old]}
+    crd = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "spec": spec}
+    crd["metadata"] = {"name": f"gadgets.{group}"}
+    live = {"apiVersion": f"{group}/v1", "kind": "Gadget", "metadata": {"name": "live"}}
+    kube.render(printing(crd, live), "--keep")
+    spec["versions"].append(old | {"name": "v2", "storage": False})
+    kube.render(printing(crd, live | {"apiVersion": f"{group}/v2"}), "--allow-existing", expect=None)
+    assert len(kube.names(f"gadgets.{group}")) == 1
