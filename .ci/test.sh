@@ -8,7 +8,7 @@ dev_test() {
         full=true markers=""
         shift
     fi
-    need build runners test
+    need build runners lint test
     if $full; then need full; fi
     # UBSan would otherwise print its finding and let the test pass. 1 would read as a red verdict.
     export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1:exitcode=99
@@ -40,6 +40,8 @@ test_c() {
 test_python() {
     build_python
     stage_release
+    # tests/abi reads the sanitised library, which has debug information.
+    [[ $* == *tests/e2e* && $* != *tests/abi* ]] || compile asan
     pytest -c tests/pytest.ini --numprocesses 2 "$@"
 }
 

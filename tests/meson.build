@@ -3,5 +3,6 @@ if not cmocka.found()
   subdir_done()
 endif
 
+subdir('abi')
 subdir('capi')
 subdir('unit')

@@ -72,6 +72,11 @@ void check(const OptionSpec &spec, const Options::Value &value) {
             check_text(spec, item);
 }
 
+// In g++ 12, a variant's own copy constructor has undefined behaviour when its allocation fails.
+Options::Value copy_of(const Options::Value &value) {
+    return std::visit([](const auto &held) { return Options::Value(held); }, value);
+}
+
 } // namespace
 
 const OptionSpec &option_spec(std::string_view name) {
@@ -99,7 +104,7 @@ void Options::parse(std::string_view name, std::string_view text) {
 
 void Options::merge(const Options &overrides) {
     for (const auto &[name, value] : overrides.values_)
-        set(name, value);
+        set(name, copy_of(value));
     std::ranges::copy(overrides.acceptances, std::back_inserter(acceptances));
 }
 
@@ -113,7 +118,7 @@ std::map<std::string, std::string> Options::pairs(std::string_view name) const {
 Options::Value Options::value(std::string_view name) const {
     const OptionSpec &spec = option_spec(name);
     if (const auto found = values_.find(spec.name); found != values_.end())
-        return found->second;
+        return copy_of(found->second);
     return spec.type == TG_OPTION_LIST ? Strings() : parse_value(spec, spec.default_value);
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/walk.h"
 
 namespace tg {
 namespace {
@@ -56,9 +57,9 @@ std::string_view line_break_before(const Fd &file, uint64_t offset) {
 // Under the lock, any draft is what a killed compaction left.
 void remove_drafts(const Path &directory) {
     std::error_code ignored;
-    for (const auto &entry : std::filesystem::directory_iterator(directory, ignored))
-        if (entry.path().extension() == ".tmp" && entry.path().filename().native().starts_with(rows_name))
-            std::filesystem::remove(entry.path(), ignored);
+    for (const DirectoryEntry &entry : entries_of(directory))
+        if (entry.name.ends_with(".tmp") && entry.name.starts_with(rows_name))
+            std::filesystem::remove(directory / entry.name, ignored);
 }
 
 } // namespace

@@ -1,9 +1,13 @@
 # How other builds find the installed library: pkg-config and CMake.
 
 system_libraries = []
+# Not Requires.private, with which `pkg-config --static` would also ask for all that libcurl is made of.
+system_link_flags = []
 foreach dependency : library_dependencies
   if dependency.type_name() == 'pkgconfig'
     system_libraries += dependency.name()
+    stem = dependency.name().split('-')[0]
+    system_link_flags += '-l' + (stem.startswith('lib') ? stem.substring(3) : stem)
   endif
 endforeach
 # A C compiler does not link these by itself.
@@ -21,8 +25,7 @@ if wants_shared
   run_path = get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']
   pkgconfig.generate(
     libraries: ['-L${libdir}', run_path, '-ltruegreen'],
-    libraries_private: runtime,
-    requires_private: system_libraries,
+    libraries_private: [system_link_flags, runtime],
     kwargs: about,
   )
 else
