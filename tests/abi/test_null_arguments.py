@@ -22,7 +22,11 @@ def run_null_calls(scratch, addition=""):
         ["cc", *flags, "calls.c", LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}"], cwd=scratch, check=True
     )
     work = scratch / "work"
-    work.mkdir()
+    (work / ".truegreen").mkdir(parents=True)
+    # Keeps snapshots to the scratch folder.
+    (work / ".truegreen/config.toml").write_text(
+        f'domain = ["files"]\npath = ["{work}"]\ndir = "{scratch}/snapshots"\n'
+    )
     (work / "sample").write_text("1..1\nok 1 passes\n")
     env = {"PATH": "/usr/bin:/bin", "HOME": str(scratch), "TRUEGREEN_CACHE_DIR": str(scratch / "cache")}
     return subprocess.run(
