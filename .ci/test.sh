@@ -20,6 +20,7 @@ dev_test() {
         # The bindings' own tests go here.
         test_rust
         if $full; then
+            build/asan/tests/unit/babysit_simulation_test 100000
             test_c tsan
             test_fuzzers
             test_sanitised_command

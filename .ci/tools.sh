@@ -23,6 +23,7 @@ wants_build() {
     want libsystemd-dev pkg-config libsystemd
     want libtomlplusplus-dev pkg-config tomlplusplus
     want libxxhash-dev pkg-config libxxhash
+    want libzip-dev pkg-config libzip
 }
 
 # The other languages' toolchains, which linters, tests and benchmarks share.
@@ -55,6 +56,7 @@ wants_test() {
     want zsh has zsh
     want openssl has openssl
     want get_kubernetes has_kubernetes
+    want get_gitea has gitea
     want get_nextest has cargo-nextest
     want get_actionlint has actionlint
 }
@@ -83,6 +85,7 @@ wants_lint() {
 
 wants_bench() {
     want time has time
+    want curl has curl
     want openssl has openssl
     want get_kubernetes has_kubernetes
 }
@@ -113,6 +116,10 @@ get_openai_agents() {
     say "installing into build/tools: openai-agents 0.30.0"
     python3 -m venv "$tools/openai-agents"
     "$tools/openai-agents/bin/pip" install --quiet openai-agents==0.30.0
+}
+
+get_gitea() {
+    from_conda_forge gitea 1.25 || die "the tests need gitea on PATH, or micromamba to install it"
 }
 
 get_nextest() {

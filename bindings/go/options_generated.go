@@ -320,6 +320,138 @@ func WithStrictVisibility(on bool) Option {
 	return Option{"strict-visibility", []string{strconv.FormatBool(on)}}
 }
 
+// WithForge sets the option "forge" (github|gitlab|gitea). The kind of forge.
+func WithForge(value string) Option {
+	return Option{"forge", []string{value}}
+}
+
+// WithURL sets the option "url" (BASE). The forge's web root, if it is not github.com or gitlab.com.
+func WithURL(value string) Option {
+	return Option{"url", []string{value}}
+}
+
+// WithRepo sets the option "repo" (OWNER/NAME). The repository on the forge.
+func WithRepo(value string) Option {
+	return Option{"repo", []string{value}}
+}
+
+// WithForgeToken sets the option "forge-token" (TOKEN). The forge's token, in place of $TRUEGREEN_FORGE_TOKEN
+// or the forge's usual variable.
+func WithForgeToken(value string) Option {
+	return Option{"forge-token", []string{value}}
+}
+
+// WithBot sets the option "bot" (LOGIN). The account whose pull requests may be merged, if it is not the
+// token's own.
+func WithBot(value string) Option {
+	return Option{"bot", []string{value}}
+}
+
+// WithPr sets the option "pr". Start from this pull request. The default is 0.
+func WithPr(number int) Option {
+	return Option{"pr", []string{strconv.Itoa(number)}}
+}
+
+// WithIssue sets the option "issue". Start from this issue, and close it when main is green. The default is
+// 0.
+func WithIssue(number int) Option {
+	return Option{"issue", []string{strconv.Itoa(number)}}
+}
+
+// WithIssueRepo sets the option "issue-repo" (OWNER/NAME). The issue's repository, if it is another one.
+func WithIssueRepo(value string) Option {
+	return Option{"issue-repo", []string{value}}
+}
+
+// WithImplement sets the option "implement" (SHELL_COMMAND). The fixer. It reads its task on standard input,
+// and pushes to $TRUEGREEN_BRANCH.
+func WithImplement(value string) Option {
+	return Option{"implement", []string{value}}
+}
+
+// WithImplementTimeout sets the option "implement-timeout". Stop a fixer that runs for longer than this. The
+// default is 2h.
+func WithImplementTimeout(duration time.Duration) Option {
+	return Option{"implement-timeout", []string{strconv.FormatInt(duration.Milliseconds(), 10) + "ms"}}
+}
+
+// WithPolicy sets the option "policy" (green-ci|after-approval). Merge on green CI; or on a person's
+// approval, with green CI or none. The default is green-ci.
+func WithPolicy(value string) Option {
+	return Option{"policy", []string{value}}
+}
+
+// WithMergeMethod sets the option "merge-method" (squash|merge|rebase). How to merge, unless a merge queue
+// decides. The default is squash.
+func WithMergeMethod(value string) Option {
+	return Option{"merge-method", []string{value}}
+}
+
+// WithPoll sets the option "poll". Look at the forge this often while waiting. The default is 30s.
+func WithPoll(duration time.Duration) Option {
+	return Option{"poll", []string{strconv.FormatInt(duration.Milliseconds(), 10) + "ms"}}
+}
+
+// WithDeadline sets the option "deadline". Park after waiting this long in one state. The default is 60m.
+func WithDeadline(duration time.Duration) Option {
+	return Option{"deadline", []string{strconv.FormatInt(duration.Milliseconds(), 10) + "ms"}}
+}
+
+// WithCiGrace sets the option "ci-grace". Give checks this long to register before deciding that there are
+// none. The default is 2m.
+func WithCiGrace(duration time.Duration) Option {
+	return Option{"ci-grace", []string{strconv.FormatInt(duration.Milliseconds(), 10) + "ms"}}
+}
+
+// WithSteady sets the option "steady". Green counts once it has held this long. Unless set, it follows the
+// poll and the grace period. The default is 60s.
+func WithSteady(duration time.Duration) Option {
+	return Option{"steady", []string{strconv.FormatInt(duration.Milliseconds(), 10) + "ms"}}
+}
+
+// WithMaxIterations sets the option "max-iterations". Park after going back to the fixer N times. The default
+// is 10.
+func WithMaxIterations(number int) Option {
+	return Option{"max-iterations", []string{strconv.Itoa(number)}}
+}
+
+// WithMaxReruns sets the option "max-reruns". Run jobs again up to N times for a commit when only quarantined
+// tests failed. The default is 2.
+func WithMaxReruns(number int) Option {
+	return Option{"max-reruns", []string{strconv.Itoa(number)}}
+}
+
+// WithProtect sets the option "protect" (PATTERN). Also park when the fixer edits these paths.
+func WithProtect(values ...string) Option {
+	return Option{"protect", values}
+}
+
+// WithStateFile sets the option "state-file" (FILE). Keep the babysitter's state in this file, and continue
+// from it.
+func WithStateFile(value string) Option {
+	return Option{"state-file", []string{value}}
+}
+
+// WithOnce sets the option "once". Do what can be done now, and stop at the first wait.
+func WithOnce(on bool) Option {
+	return Option{"once", []string{strconv.FormatBool(on)}}
+}
+
+// WithResume sets the option "resume". If the task is parked, give it a fresh deadline and fresh iterations.
+func WithResume(on bool) Option {
+	return Option{"resume", []string{strconv.FormatBool(on)}}
+}
+
+// WithDryRun sets the option "dry-run". Say what would be done next, and change nothing.
+func WithDryRun(on bool) Option {
+	return Option{"dry-run", []string{strconv.FormatBool(on)}}
+}
+
+// WithMetrics sets the option "metrics" (FILE). Keep counters and timings in this file, as Prometheus text.
+func WithMetrics(value string) Option {
+	return Option{"metrics", []string{value}}
+}
+
 // WithJUnit sets the option "junit" (FILE). Write every attempt to one JUnit file.
 func WithJUnit(value string) Option {
 	return Option{"junit", []string{value}}

@@ -2,6 +2,7 @@
 #ifndef TRUEGREEN_TRUEGREEN_H
 #define TRUEGREEN_TRUEGREEN_H
 
+#include <truegreen/babysit.h>
 #include <truegreen/checker.h>
 #include <truegreen/contract.h>
 #include <truegreen/core.h>

@@ -10,6 +10,7 @@ library_sources += files(
   'hash.cpp',
   'json.cpp',
   'json_string.cpp',
+  'json_value.cpp',
   'option_table.cpp',
   'options.cpp',
   'parallel.cpp',

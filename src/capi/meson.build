@@ -1,4 +1,5 @@
 library_sources += files(
+  'babysit.cpp',
   'checker.cpp',
   'contract.cpp',
   'core.cpp',

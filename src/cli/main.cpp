@@ -11,7 +11,8 @@ Subcommands all_subcommands() {
     Subcommands all;
     for (const auto group :
          {gate_subcommands, report_subcommands, journal_subcommands, quarantine_subcommands, kube_subcommands,
-          snapshot_subcommands, contract_subcommands, manual_subcommands, completion_subcommands})
+          snapshot_subcommands, contract_subcommands, babysit_subcommands, manual_subcommands,
+          completion_subcommands})
         std::ranges::move(group(), std::back_inserter(all));
     return all;
 }

@@ -1,6 +1,7 @@
 command = executable(
   'truegreen',
   files(
+    'babysit.cpp',
     'completion.cpp',
     'contract.cpp',
     'flags.cpp',

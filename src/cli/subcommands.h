@@ -13,6 +13,7 @@ Subcommands quarantine_subcommands();
 Subcommands kube_subcommands();
 Subcommands snapshot_subcommands();
 Subcommands contract_subcommands();
+Subcommands babysit_subcommands();
 Subcommands manual_subcommands();
 Subcommands completion_subcommands();
 

@@ -12,5 +12,7 @@ endif
 library_sources += files(
   'client.cpp',
   'http.cpp',
+  'rate_limit.cpp',
+  'rest.cpp',
   curl.found() ? 'transport.cpp' : 'transport_absent.cpp',
 )

@@ -1,5 +1,6 @@
 # Pure C, against the shared library and the public headers alone.
 foreach name : [
+  'babysit',
   'gate',
   'guard',
   'journal',

@@ -1,5 +1,7 @@
 # C++, against the library's internals.
 foreach name : [
+  'babysit_machine',
+  'babysit_simulation',
   'checker',
   'evidence',
   'executed_code',

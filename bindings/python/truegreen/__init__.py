@@ -1,5 +1,6 @@
 """Tells whether a green build can be believed."""
 
+from ._babysit import Babysitter, BabysitterStatus, Forge, babysit, babysitter_metrics
 from ._cancel import Cancel
 from ._contract import (
     SessionStore,
@@ -10,7 +11,18 @@ from ._contract import (
     StepStoreContract,
     check_store_adapter,
 )
-from ._enums import ExitCode, Format, HistoryKind, Outcome, Severity, SpanKind, Status, Verdict
+from ._enums import (
+    CiState,
+    ExitCode,
+    Format,
+    HistoryKind,
+    Outcome,
+    Phase,
+    Severity,
+    SpanKind,
+    Status,
+    Verdict,
+)
 from ._errors import (
     ArgumentError,
     CancelledError,
@@ -41,9 +53,12 @@ __version__: str = _c.string(_library.tg_version()).decode()
 __all__ = [
     "ArgumentError",
     "Attempt",
+    "Babysitter",
+    "BabysitterStatus",
     "Cancel",
     "CancelledError",
     "CheckFailedError",
+    "CiState",
     "Counts",
     "Error",
     "Evidence",
@@ -53,6 +68,7 @@ __all__ = [
     "Fingerprint",
     "Flake",
     "Flakes",
+    "Forge",
     "Format",
     "FormatError",
     "Gate",
@@ -70,6 +86,7 @@ __all__ = [
     "Options",
     "OutOfMemoryError",
     "Outcome",
+    "Phase",
     "Problem",
     "Quarantine",
     "QuarantineEntry",
@@ -90,6 +107,8 @@ __all__ = [
     "Totals",
     "UnsupportedError",
     "Verdict",
+    "babysit",
+    "babysitter_metrics",
     "check_linearizable",
     "check_store_adapter",
     "kube_apply",

@@ -50,6 +50,30 @@ class ExitCode(IntEnum):
     WAITING = 3
 
 
+class OptionType(IntEnum):
+    BOOL = 0
+    INT = 1
+    DURATION = 2
+    TEXT = 3
+    LIST = 4
+
+
+class CiState(IntEnum):
+    NONE = 0
+    PENDING = 1
+    SUCCESS = 2
+    FAILURE = 3
+
+
+class Phase(IntEnum):
+    IMPLEMENT = 0
+    MRCI = 1
+    MERGE = 2
+    MAIN_CI = 3
+    DONE = 4
+    PARKED = 5
+
+
 class FieldType(IntEnum):
     NULL = 0
     INT = 1
@@ -68,14 +92,6 @@ class ReplyStatus(IntEnum):
     OK = 1
     ERROR = 2
     UNSUPPORTED = 3
-
-
-class OptionType(IntEnum):
-    BOOL = 0
-    INT = 1
-    DURATION = 2
-    TEXT = 3
-    LIST = 4
 
 
 class HistoryKind(IntEnum):

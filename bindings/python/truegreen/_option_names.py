@@ -121,6 +121,54 @@ class Options(TypedDict, total=False):
     "Call the store from this many threads at once, up to 64. With 1, concurrent use is not checked."
     strict_visibility: bool
     "Fail, rather than warn, if an append in flight shows up behind a later one that was already read."
+    forge: Literal["github", "gitlab", "gitea"]
+    "The kind of forge."
+    url: str
+    "The forge's web root, if it is not github.com or gitlab.com."
+    repo: str
+    "The repository on the forge."
+    forge_token: str
+    "The forge's token, in place of $TRUEGREEN_FORGE_TOKEN or the forge's usual variable."
+    bot: str
+    "The account whose pull requests may be merged, if it is not the token's own."
+    pr: int
+    "Start from this pull request."
+    issue: int
+    "Start from this issue, and close it when main is green."
+    issue_repo: str
+    "The issue's repository, if it is another one."
+    implement: str
+    "The fixer. It reads its task on standard input, and pushes to $TRUEGREEN_BRANCH."
+    implement_timeout: timedelta | str
+    "Stop a fixer that runs for longer than this."
+    policy: Literal["green-ci", "after-approval"]
+    "Merge on green CI; or on a person's approval, with green CI or none."
+    merge_method: Literal["squash", "merge", "rebase"]
+    "How to merge, unless a merge queue decides."
+    poll: timedelta | str
+    "Look at the forge this often while waiting."
+    deadline: timedelta | str
+    "Park after waiting this long in one state."
+    ci_grace: timedelta | str
+    "Give checks this long to register before deciding that there are none."
+    steady: timedelta | str
+    "Green counts once it has held this long. Unless set, it follows the poll and the grace period."
+    max_iterations: int
+    "Park after going back to the fixer N times."
+    max_reruns: int
+    "Run jobs again up to N times for a commit when only quarantined tests failed."
+    protect: Sequence[str]
+    "Also park when the fixer edits these paths."
+    state_file: StrPath
+    "Keep the babysitter's state in this file, and continue from it."
+    once: bool
+    "Do what can be done now, and stop at the first wait."
+    resume: bool
+    "If the task is parked, give it a fresh deadline and fresh iterations."
+    dry_run: bool
+    "Say what would be done next, and change nothing."
+    metrics: StrPath
+    "Keep counters and timings in this file, as Prometheus text."
     junit: StrPath
     "Write every attempt to one JUnit file."
     markdown: StrPath

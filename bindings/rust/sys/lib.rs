@@ -26,12 +26,22 @@ pub struct tg_findings {
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct tg_checker {
+pub struct tg_options {
     _unused: [u8; 0],
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
-pub struct tg_options {
+pub struct tg_forge {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tg_babysitter {
+    _unused: [u8; 0],
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tg_checker {
     _unused: [u8; 0],
 }
 #[repr(C)]
@@ -125,6 +135,24 @@ pub const TG_EXIT_RED: tg_exit_code = 1;
 pub const TG_EXIT_UNJUDGED: tg_exit_code = 2;
 pub const TG_EXIT_WAITING: tg_exit_code = 3;
 pub type tg_exit_code = ::std::ffi::c_uint;
+pub const TG_OPTION_BOOL: tg_option_type = 0;
+pub const TG_OPTION_INT: tg_option_type = 1;
+pub const TG_OPTION_DURATION: tg_option_type = 2;
+pub const TG_OPTION_TEXT: tg_option_type = 3;
+pub const TG_OPTION_LIST: tg_option_type = 4;
+pub type tg_option_type = ::std::ffi::c_uint;
+pub const TG_CI_NONE: tg_ci_state = 0;
+pub const TG_CI_PENDING: tg_ci_state = 1;
+pub const TG_CI_SUCCESS: tg_ci_state = 2;
+pub const TG_CI_FAILURE: tg_ci_state = 3;
+pub type tg_ci_state = ::std::ffi::c_uint;
+pub const TG_PHASE_IMPLEMENT: tg_phase = 0;
+pub const TG_PHASE_MRCI: tg_phase = 1;
+pub const TG_PHASE_MERGE: tg_phase = 2;
+pub const TG_PHASE_MAIN_CI: tg_phase = 3;
+pub const TG_PHASE_DONE: tg_phase = 4;
+pub const TG_PHASE_PARKED: tg_phase = 5;
+pub type tg_phase = ::std::ffi::c_uint;
 pub const TG_FIELD_NULL: tg_field_type = 0;
 pub const TG_FIELD_INT: tg_field_type = 1;
 pub const TG_FIELD_TEXT: tg_field_type = 2;
@@ -139,12 +167,6 @@ pub const TG_REPLY_OK: tg_reply_status = 1;
 pub const TG_REPLY_ERROR: tg_reply_status = 2;
 pub const TG_REPLY_UNSUPPORTED: tg_reply_status = 3;
 pub type tg_reply_status = ::std::ffi::c_uint;
-pub const TG_OPTION_BOOL: tg_option_type = 0;
-pub const TG_OPTION_INT: tg_option_type = 1;
-pub const TG_OPTION_DURATION: tg_option_type = 2;
-pub const TG_OPTION_TEXT: tg_option_type = 3;
-pub const TG_OPTION_LIST: tg_option_type = 4;
-pub type tg_option_type = ::std::ffi::c_uint;
 pub const TG_HISTORY_LOG: tg_history_kind = 1;
 pub const TG_HISTORY_REGISTER: tg_history_kind = 2;
 pub type tg_history_kind = ::std::ffi::c_uint;
@@ -204,6 +226,52 @@ impl Default for tg_counter {
 }
 #[repr(C)]
 #[derive(Debug, Copy, Clone)]
+pub struct tg_option_info {
+    pub name: tg_str,
+    pub default_value: tg_str,
+    pub value_name: tg_str,
+    pub commands: tg_str,
+    pub help: tg_str,
+    pub type_: tg_option_type,
+    pub in_settings: bool,
+}
+impl Default for tg_option_info {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
+pub struct tg_babysitter_status {
+    pub reason: tg_str,
+    pub detail: tg_str,
+    pub prompt: tg_str,
+    pub branch: tg_str,
+    pub base: tg_str,
+    pub head: tg_str,
+    pub merge_commit: tg_str,
+    pub pull: i64,
+    pub iterations: i64,
+    pub wait_milliseconds: i64,
+    pub phase: tg_phase,
+    pub needs_fixer: bool,
+    pub finished: bool,
+}
+impl Default for tg_babysitter_status {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+#[derive(Debug, Copy, Clone)]
 pub struct tg_field {
     pub name: tg_str,
     pub text: tg_str,
@@ -232,26 +300,6 @@ pub struct tg_action {
     pub kind: tg_action_kind,
 }
 impl Default for tg_action {
-    fn default() -> Self {
-        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
-        unsafe {
-            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
-            s.assume_init()
-        }
-    }
-}
-#[repr(C)]
-#[derive(Debug, Copy, Clone)]
-pub struct tg_option_info {
-    pub name: tg_str,
-    pub default_value: tg_str,
-    pub value_name: tg_str,
-    pub commands: tg_str,
-    pub help: tg_str,
-    pub type_: tg_option_type,
-    pub in_settings: bool,
-}
-impl Default for tg_option_info {
     fn default() -> Self {
         let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
         unsafe {
@@ -587,36 +635,6 @@ extern "C" {
     pub fn tg_findings_free(findings: *mut tg_findings);
 }
 extern "C" {
-    pub fn tg_checker_next(
-        checker: *mut tg_checker,
-        lane: usize,
-        action: *mut *const tg_action,
-        error: *mut *mut tg_error,
-    ) -> tg_status;
-}
-extern "C" {
-    pub fn tg_checker_reply(
-        checker: *mut tg_checker,
-        lane: usize,
-        status: tg_reply_status,
-        message: tg_str,
-        fields: *const tg_field,
-        count: usize,
-        stride: usize,
-        error: *mut *mut tg_error,
-    ) -> tg_status;
-}
-extern "C" {
-    pub fn tg_checker_finish(
-        checker: *const tg_checker,
-        findings: *mut *mut tg_findings,
-        error: *mut *mut tg_error,
-    ) -> tg_status;
-}
-extern "C" {
-    pub fn tg_checker_free(checker: *mut tg_checker);
-}
-extern "C" {
     pub fn tg_options_new(options: *mut *mut tg_options, error: *mut *mut tg_error) -> tg_status;
 }
 extern "C" {
@@ -675,6 +693,135 @@ extern "C" {
 }
 extern "C" {
     pub fn tg_option_info_get(first: usize, out: *mut tg_option_info, count: usize, stride: usize) -> usize;
+}
+extern "C" {
+    pub fn tg_forge_open(
+        forge: *mut *mut tg_forge,
+        options: *const tg_options,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_forge_free(forge: *mut tg_forge);
+}
+extern "C" {
+    pub fn tg_forge_ci(
+        forge: *mut tg_forge,
+        commit: tg_str,
+        branch: tg_str,
+        cancel: *mut tg_cancel,
+        state: *mut tg_ci_state,
+        findings: *mut *mut tg_findings,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_babysitter_open(
+        babysitter: *mut *mut tg_babysitter,
+        options: *const tg_options,
+        saved: tg_str,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_babysitter_free(babysitter: *mut tg_babysitter);
+}
+extern "C" {
+    pub fn tg_babysitter_step(
+        babysitter: *mut tg_babysitter,
+        forge: *mut tg_forge,
+        cancel: *mut tg_cancel,
+        status: *mut tg_babysitter_status,
+        size: usize,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_babysitter_save(
+        babysitter: *const tg_babysitter,
+        text: *mut *mut tg_text,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_babysitter_fixed(
+        babysitter: *mut tg_babysitter,
+        failure: tg_str,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_babysitter_approve(
+        babysitter: *mut tg_babysitter,
+        head: tg_str,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_babysitter_resume(babysitter: *mut tg_babysitter, error: *mut *mut tg_error) -> tg_status;
+}
+extern "C" {
+    pub fn tg_babysitter_findings(
+        babysitter: *const tg_babysitter,
+        findings: *mut *mut tg_findings,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_babysitter_counters(
+        babysitter: *const tg_babysitter,
+        first: usize,
+        out: *mut tg_counter,
+        count: usize,
+        stride: usize,
+    ) -> usize;
+}
+extern "C" {
+    pub fn tg_babysitter_metrics(
+        counters: *const tg_counter,
+        count: usize,
+        stride: usize,
+        text: *mut *mut tg_text,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_babysit(
+        findings: *mut *mut tg_findings,
+        options: *const tg_options,
+        cancel: *mut tg_cancel,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_checker_next(
+        checker: *mut tg_checker,
+        lane: usize,
+        action: *mut *const tg_action,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_checker_reply(
+        checker: *mut tg_checker,
+        lane: usize,
+        status: tg_reply_status,
+        message: tg_str,
+        fields: *const tg_field,
+        count: usize,
+        stride: usize,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_checker_finish(
+        checker: *const tg_checker,
+        findings: *mut *mut tg_findings,
+        error: *mut *mut tg_error,
+    ) -> tg_status;
+}
+extern "C" {
+    pub fn tg_checker_free(checker: *mut tg_checker);
 }
 extern "C" {
     pub fn tg_contract_case_count(contract: tg_str) -> usize;

@@ -49,6 +49,66 @@ func decodeCounter(r *C.tg_counter) Counter {
 	}
 }
 
+func encodeOptionInfo(c *call, r OptionInfo) C.tg_option_info {
+	return C.tg_option_info{
+		name:          encodeStr(c, r.Name),
+		default_value: encodeStr(c, r.DefaultValue),
+		value_name:    encodeStr(c, r.ValueName),
+		commands:      encodeStr(c, r.Commands),
+		help:          encodeStr(c, r.Help),
+		_type:         C.tg_option_type(r.Type),
+		in_settings:   C.bool(r.InSettings),
+	}
+}
+
+func decodeOptionInfo(r *C.tg_option_info) OptionInfo {
+	return OptionInfo{
+		Name:         decodeStr(&r.name),
+		DefaultValue: decodeStr(&r.default_value),
+		ValueName:    decodeStr(&r.value_name),
+		Commands:     decodeStr(&r.commands),
+		Help:         decodeStr(&r.help),
+		Type:         int(r._type),
+		InSettings:   bool(r.in_settings),
+	}
+}
+
+func encodeBabysitterStatus(c *call, r BabysitterStatus) C.tg_babysitter_status {
+	return C.tg_babysitter_status{
+		reason:            encodeStr(c, r.Reason),
+		detail:            encodeStr(c, r.Detail),
+		prompt:            encodeStr(c, r.Prompt),
+		branch:            encodeStr(c, r.Branch),
+		base:              encodeStr(c, r.Base),
+		head:              encodeStr(c, r.Head),
+		merge_commit:      encodeStr(c, r.MergeCommit),
+		pull:              C.int64_t(r.Pull),
+		iterations:        C.int64_t(r.Iterations),
+		wait_milliseconds: C.int64_t(r.WaitMilliseconds),
+		phase:             C.tg_phase(r.Phase),
+		needs_fixer:       C.bool(r.NeedsFixer),
+		finished:          C.bool(r.Finished),
+	}
+}
+
+func decodeBabysitterStatus(r *C.tg_babysitter_status) BabysitterStatus {
+	return BabysitterStatus{
+		Reason:           decodeStr(&r.reason),
+		Detail:           decodeStr(&r.detail),
+		Prompt:           decodeStr(&r.prompt),
+		Branch:           decodeStr(&r.branch),
+		Base:             decodeStr(&r.base),
+		Head:             decodeStr(&r.head),
+		MergeCommit:      decodeStr(&r.merge_commit),
+		Pull:             int64(r.pull),
+		Iterations:       int64(r.iterations),
+		WaitMilliseconds: int64(r.wait_milliseconds),
+		Phase:            int(r.phase),
+		NeedsFixer:       bool(r.needs_fixer),
+		Finished:         bool(r.finished),
+	}
+}
+
 func encodeField(c *call, r Field) C.tg_field {
 	return C.tg_field{
 		name:    encodeStr(c, r.Name),
@@ -88,30 +148,6 @@ func decodeAction(r *C.tg_action) Action {
 		Milliseconds: int64(r.milliseconds),
 		Lanes:        int(r.lanes),
 		Kind:         int(r.kind),
-	}
-}
-
-func encodeOptionInfo(c *call, r OptionInfo) C.tg_option_info {
-	return C.tg_option_info{
-		name:          encodeStr(c, r.Name),
-		default_value: encodeStr(c, r.DefaultValue),
-		value_name:    encodeStr(c, r.ValueName),
-		commands:      encodeStr(c, r.Commands),
-		help:          encodeStr(c, r.Help),
-		_type:         C.tg_option_type(r.Type),
-		in_settings:   C.bool(r.InSettings),
-	}
-}
-
-func decodeOptionInfo(r *C.tg_option_info) OptionInfo {
-	return OptionInfo{
-		Name:         decodeStr(&r.name),
-		DefaultValue: decodeStr(&r.default_value),
-		ValueName:    decodeStr(&r.value_name),
-		Commands:     decodeStr(&r.commands),
-		Help:         decodeStr(&r.help),
-		Type:         int(r._type),
-		InSettings:   bool(r.in_settings),
 	}
 }
 
@@ -411,9 +447,13 @@ func freeCancel(p unsafe.Pointer) { C.tg_cancel_free((*C.tg_cancel)(p)) }
 
 func freeFindings(p unsafe.Pointer) { C.tg_findings_free((*C.tg_findings)(p)) }
 
-func freeChecker(p unsafe.Pointer) { C.tg_checker_free((*C.tg_checker)(p)) }
-
 func freeOptions(p unsafe.Pointer) { C.tg_options_free((*C.tg_options)(p)) }
+
+func freeForge(p unsafe.Pointer) { C.tg_forge_free((*C.tg_forge)(p)) }
+
+func freeBabysitter(p unsafe.Pointer) { C.tg_babysitter_free((*C.tg_babysitter)(p)) }
+
+func freeChecker(p unsafe.Pointer) { C.tg_checker_free((*C.tg_checker)(p)) }
 
 func freeFingerprint(p unsafe.Pointer) { C.tg_fingerprint_free((*C.tg_fingerprint)(p)) }
 
@@ -613,56 +653,6 @@ func FindingsRender(theFindings *Findings, theFormat int) (_ string, err error) 
 	return takeText(theTextC), nil
 }
 
-func CheckerNext(theChecker *Checker, theLane int) (_ Action, err error) {
-	c := new(call)
-	defer c.end()
-	theCheckerC := (*C.tg_checker)(c.hold((*handle)(theChecker), shared))
-	var theActionC *C.tg_action
-	var theErrorC *C.tg_error
-	if err = c.err; err != nil {
-		return
-	}
-	result := C.tg_checker_next(theCheckerC, C.size_t(theLane), &theActionC, &theErrorC)
-	if result != C.TG_OK {
-		err = takeError(result, theErrorC)
-		return
-	}
-	return decodeAction(theActionC), nil
-}
-
-func CheckerReply(theChecker *Checker, theLane int, theStatus int, theMessage string, theFields []Field) (err error) {
-	c := new(call)
-	defer c.end()
-	theCheckerC := (*C.tg_checker)(c.hold((*handle)(theChecker), shared))
-	var theErrorC *C.tg_error
-	if err = c.err; err != nil {
-		return
-	}
-	result := C.tg_checker_reply(theCheckerC, C.size_t(theLane), C.tg_reply_status(theStatus), borrow(theMessage), encodeAll(c, theFields, encodeField), C.size_t(len(theFields)), C.sizeof_tg_field, &theErrorC)
-	if result != C.TG_OK {
-		err = takeError(result, theErrorC)
-		return
-	}
-	return nil
-}
-
-func CheckerFinish(theChecker *Checker) (_ *Findings, err error) {
-	c := new(call)
-	defer c.end()
-	theCheckerC := (*C.tg_checker)(c.hold((*handle)(theChecker), shared))
-	var theFindingsC *C.tg_findings
-	var theErrorC *C.tg_error
-	if err = c.err; err != nil {
-		return
-	}
-	result := C.tg_checker_finish(theCheckerC, &theFindingsC, &theErrorC)
-	if result != C.TG_OK {
-		err = takeError(result, theErrorC)
-		return
-	}
-	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
-}
-
 func OptionsNew() (_ *Options, err error) {
 	c := new(call)
 	defer c.end()
@@ -797,6 +787,259 @@ func OptionInfoGet(theFirst int, theOut []OptionInfo) (_ int, err error) {
 		theOut[i] = decodeOptionInfo(&theOutC[i])
 	}
 	return int(result), nil
+}
+
+func ForgeOpen(theOptions *Options) (_ *Forge, err error) {
+	c := new(call)
+	defer c.end()
+	var theForgeC *C.tg_forge
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_forge_open(&theForgeC, theOptionsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Forge)(c.adopt(unsafe.Pointer(theForgeC), freeForge)), nil
+}
+
+func ForgeCi(theForge *Forge, theCommit string, theBranch string, theCancel *Cancel) (_ int, _ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	theForgeC := (*C.tg_forge)(c.hold((*handle)(theForge), exclusive))
+	theCancelC := (*C.tg_cancel)(c.hold((*handle)(theCancel), shared))
+	var theStateC C.tg_ci_state
+	var theFindingsC *C.tg_findings
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_forge_ci(theForgeC, borrow(theCommit), borrow(theBranch), theCancelC, &theStateC, &theFindingsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return int(theStateC), (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
+}
+
+func BabysitterOpen(theOptions *Options, theSaved string) (_ *Babysitter, err error) {
+	c := new(call)
+	defer c.end()
+	var theBabysitterC *C.tg_babysitter
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_babysitter_open(&theBabysitterC, theOptionsC, borrow(theSaved), &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Babysitter)(c.adopt(unsafe.Pointer(theBabysitterC), freeBabysitter)), nil
+}
+
+func BabysitterStep(theBabysitter *Babysitter, theForge *Forge, theCancel *Cancel) (_ BabysitterStatus, err error) {
+	c := new(call)
+	defer c.end()
+	theBabysitterC := (*C.tg_babysitter)(c.hold((*handle)(theBabysitter), exclusive))
+	theForgeC := (*C.tg_forge)(c.hold((*handle)(theForge), exclusive))
+	theCancelC := (*C.tg_cancel)(c.hold((*handle)(theCancel), shared))
+	var theStatusC C.tg_babysitter_status
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_babysitter_step(theBabysitterC, theForgeC, theCancelC, &theStatusC, C.sizeof_tg_babysitter_status, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return decodeBabysitterStatus(&theStatusC), nil
+}
+
+func BabysitterSave(theBabysitter *Babysitter) (_ string, err error) {
+	c := new(call)
+	defer c.end()
+	theBabysitterC := (*C.tg_babysitter)(c.hold((*handle)(theBabysitter), shared))
+	var theTextC *C.tg_text
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_babysitter_save(theBabysitterC, &theTextC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return takeText(theTextC), nil
+}
+
+func BabysitterFixed(theBabysitter *Babysitter, theFailure string) (err error) {
+	c := new(call)
+	defer c.end()
+	theBabysitterC := (*C.tg_babysitter)(c.hold((*handle)(theBabysitter), exclusive))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_babysitter_fixed(theBabysitterC, borrow(theFailure), &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return nil
+}
+
+func BabysitterApprove(theBabysitter *Babysitter, theHead string) (err error) {
+	c := new(call)
+	defer c.end()
+	theBabysitterC := (*C.tg_babysitter)(c.hold((*handle)(theBabysitter), exclusive))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_babysitter_approve(theBabysitterC, borrow(theHead), &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return nil
+}
+
+func BabysitterResume(theBabysitter *Babysitter) (err error) {
+	c := new(call)
+	defer c.end()
+	theBabysitterC := (*C.tg_babysitter)(c.hold((*handle)(theBabysitter), exclusive))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_babysitter_resume(theBabysitterC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return nil
+}
+
+func BabysitterFindings(theBabysitter *Babysitter) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	theBabysitterC := (*C.tg_babysitter)(c.hold((*handle)(theBabysitter), shared))
+	var theFindingsC *C.tg_findings
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_babysitter_findings(theBabysitterC, &theFindingsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
+}
+
+func BabysitterCounters(theBabysitter *Babysitter, theFirst int, theOut []Counter) (_ int, err error) {
+	c := new(call)
+	defer c.end()
+	theBabysitterC := (*C.tg_babysitter)(c.hold((*handle)(theBabysitter), shared))
+	theOutC := allocate[C.tg_counter](c, len(theOut))
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_babysitter_counters(theBabysitterC, C.size_t(theFirst), unsafe.SliceData(theOutC), C.size_t(len(theOut)), C.sizeof_tg_counter)
+	for i := range int(result) {
+		theOut[i] = decodeCounter(&theOutC[i])
+	}
+	return int(result), nil
+}
+
+func BabysitterMetrics(theCounters []Counter) (_ string, err error) {
+	c := new(call)
+	defer c.end()
+	var theTextC *C.tg_text
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_babysitter_metrics(encodeAll(c, theCounters, encodeCounter), C.size_t(len(theCounters)), C.sizeof_tg_counter, &theTextC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return takeText(theTextC), nil
+}
+
+func Babysit(theOptions *Options, theCancel *Cancel) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	var theFindingsC *C.tg_findings
+	theOptionsC := (*C.tg_options)(c.hold((*handle)(theOptions), shared))
+	theCancelC := (*C.tg_cancel)(c.hold((*handle)(theCancel), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_babysit(&theFindingsC, theOptionsC, theCancelC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
+}
+
+func CheckerNext(theChecker *Checker, theLane int) (_ Action, err error) {
+	c := new(call)
+	defer c.end()
+	theCheckerC := (*C.tg_checker)(c.hold((*handle)(theChecker), shared))
+	var theActionC *C.tg_action
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_checker_next(theCheckerC, C.size_t(theLane), &theActionC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return decodeAction(theActionC), nil
+}
+
+func CheckerReply(theChecker *Checker, theLane int, theStatus int, theMessage string, theFields []Field) (err error) {
+	c := new(call)
+	defer c.end()
+	theCheckerC := (*C.tg_checker)(c.hold((*handle)(theChecker), shared))
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_checker_reply(theCheckerC, C.size_t(theLane), C.tg_reply_status(theStatus), borrow(theMessage), encodeAll(c, theFields, encodeField), C.size_t(len(theFields)), C.sizeof_tg_field, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return nil
+}
+
+func CheckerFinish(theChecker *Checker) (_ *Findings, err error) {
+	c := new(call)
+	defer c.end()
+	theCheckerC := (*C.tg_checker)(c.hold((*handle)(theChecker), shared))
+	var theFindingsC *C.tg_findings
+	var theErrorC *C.tg_error
+	if err = c.err; err != nil {
+		return
+	}
+	result := C.tg_checker_finish(theCheckerC, &theFindingsC, &theErrorC)
+	if result != C.TG_OK {
+		err = takeError(result, theErrorC)
+		return
+	}
+	return (*Findings)(c.adopt(unsafe.Pointer(theFindingsC), freeFindings)), nil
 }
 
 func ContractCaseCount(theContract string) (_ int, err error) {

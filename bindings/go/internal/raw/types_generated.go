@@ -33,6 +33,21 @@ const (
 	TG_EXIT_RED          = 1
 	TG_EXIT_UNJUDGED     = 2
 	TG_EXIT_WAITING      = 3
+	TG_OPTION_BOOL       = 0
+	TG_OPTION_INT        = 1
+	TG_OPTION_DURATION   = 2
+	TG_OPTION_TEXT       = 3
+	TG_OPTION_LIST       = 4
+	TG_CI_NONE           = 0
+	TG_CI_PENDING        = 1
+	TG_CI_SUCCESS        = 2
+	TG_CI_FAILURE        = 3
+	TG_PHASE_IMPLEMENT   = 0
+	TG_PHASE_MRCI        = 1
+	TG_PHASE_MERGE       = 2
+	TG_PHASE_MAIN_CI     = 3
+	TG_PHASE_DONE        = 4
+	TG_PHASE_PARKED      = 5
 	TG_FIELD_NULL        = 0
 	TG_FIELD_INT         = 1
 	TG_FIELD_TEXT        = 2
@@ -44,11 +59,6 @@ const (
 	TG_REPLY_OK          = 1
 	TG_REPLY_ERROR       = 2
 	TG_REPLY_UNSUPPORTED = 3
-	TG_OPTION_BOOL       = 0
-	TG_OPTION_INT        = 1
-	TG_OPTION_DURATION   = 2
-	TG_OPTION_TEXT       = 3
-	TG_OPTION_LIST       = 4
 	TG_HISTORY_LOG       = 1
 	TG_HISTORY_REGISTER  = 2
 	TG_SPAN_TEST         = 0
@@ -104,6 +114,30 @@ var ExitCodeNames = Names{
 	TG_EXIT_WAITING:  "waiting",
 }
 
+var OptionTypeNames = Names{
+	TG_OPTION_BOOL:     "bool",
+	TG_OPTION_INT:      "int",
+	TG_OPTION_DURATION: "duration",
+	TG_OPTION_TEXT:     "text",
+	TG_OPTION_LIST:     "list",
+}
+
+var CiStateNames = Names{
+	TG_CI_NONE:    "none",
+	TG_CI_PENDING: "pending",
+	TG_CI_SUCCESS: "success",
+	TG_CI_FAILURE: "failure",
+}
+
+var PhaseNames = Names{
+	TG_PHASE_IMPLEMENT: "implement",
+	TG_PHASE_MRCI:      "mrci",
+	TG_PHASE_MERGE:     "merge",
+	TG_PHASE_MAIN_CI:   "main ci",
+	TG_PHASE_DONE:      "done",
+	TG_PHASE_PARKED:    "parked",
+}
+
 var FieldTypeNames = Names{
 	TG_FIELD_NULL: "null",
 	TG_FIELD_INT:  "int",
@@ -124,14 +158,6 @@ var ReplyStatusNames = Names{
 	TG_REPLY_UNSUPPORTED: "unsupported",
 }
 
-var OptionTypeNames = Names{
-	TG_OPTION_BOOL:     "bool",
-	TG_OPTION_INT:      "int",
-	TG_OPTION_DURATION: "duration",
-	TG_OPTION_TEXT:     "text",
-	TG_OPTION_LIST:     "list",
-}
-
 var HistoryKindNames = Names{
 	TG_HISTORY_LOG:      "log",
 	TG_HISTORY_REGISTER: "register",
@@ -150,13 +176,21 @@ type Findings handle
 
 func FindingsFree(h *Findings) { (*handle)(h).close() }
 
-type Checker handle
-
-func CheckerFree(h *Checker) { (*handle)(h).close() }
-
 type Options handle
 
 func OptionsFree(h *Options) { (*handle)(h).close() }
+
+type Forge handle
+
+func ForgeFree(h *Forge) { (*handle)(h).close() }
+
+type Babysitter handle
+
+func BabysitterFree(h *Babysitter) { (*handle)(h).close() }
+
+type Checker handle
+
+func CheckerFree(h *Checker) { (*handle)(h).close() }
 
 type Fingerprint handle
 
@@ -218,6 +252,32 @@ type Counter struct {
 	Value int64
 }
 
+type OptionInfo struct {
+	Name         string
+	DefaultValue string
+	ValueName    string
+	Commands     string
+	Help         string
+	Type         int
+	InSettings   bool
+}
+
+type BabysitterStatus struct {
+	Reason           string
+	Detail           string
+	Prompt           string
+	Branch           string
+	Base             string
+	Head             string
+	MergeCommit      string
+	Pull             int64
+	Iterations       int64
+	WaitMilliseconds int64
+	Phase            int
+	NeedsFixer       bool
+	Finished         bool
+}
+
 type Field struct {
 	Name    string
 	Text    string
@@ -232,16 +292,6 @@ type Action struct {
 	Milliseconds int64
 	Lanes        int
 	Kind         int
-}
-
-type OptionInfo struct {
-	Name         string
-	DefaultValue string
-	ValueName    string
-	Commands     string
-	Help         string
-	Type         int
-	InSettings   bool
 }
 
 type ContractCase struct {

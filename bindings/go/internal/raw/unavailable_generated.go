@@ -74,21 +74,6 @@ func FindingsRender(theFindings *Findings, theFormat int) (_ string, err error) 
 	return
 }
 
-func CheckerNext(theChecker *Checker, theLane int) (_ Action, err error) {
-	err = ErrUnavailable
-	return
-}
-
-func CheckerReply(theChecker *Checker, theLane int, theStatus int, theMessage string, theFields []Field) (err error) {
-	err = ErrUnavailable
-	return
-}
-
-func CheckerFinish(theChecker *Checker) (_ *Findings, err error) {
-	err = ErrUnavailable
-	return
-}
-
 func OptionsNew() (_ *Options, err error) {
 	err = ErrUnavailable
 	return
@@ -130,6 +115,81 @@ func OptionInfoCount() (_ int, err error) {
 }
 
 func OptionInfoGet(theFirst int, theOut []OptionInfo) (_ int, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func ForgeOpen(theOptions *Options) (_ *Forge, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func ForgeCi(theForge *Forge, theCommit string, theBranch string, theCancel *Cancel) (_ int, _ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func BabysitterOpen(theOptions *Options, theSaved string) (_ *Babysitter, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func BabysitterStep(theBabysitter *Babysitter, theForge *Forge, theCancel *Cancel) (_ BabysitterStatus, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func BabysitterSave(theBabysitter *Babysitter) (_ string, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func BabysitterFixed(theBabysitter *Babysitter, theFailure string) (err error) {
+	err = ErrUnavailable
+	return
+}
+
+func BabysitterApprove(theBabysitter *Babysitter, theHead string) (err error) {
+	err = ErrUnavailable
+	return
+}
+
+func BabysitterResume(theBabysitter *Babysitter) (err error) {
+	err = ErrUnavailable
+	return
+}
+
+func BabysitterFindings(theBabysitter *Babysitter) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func BabysitterCounters(theBabysitter *Babysitter, theFirst int, theOut []Counter) (_ int, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func BabysitterMetrics(theCounters []Counter) (_ string, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func Babysit(theOptions *Options, theCancel *Cancel) (_ *Findings, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func CheckerNext(theChecker *Checker, theLane int) (_ Action, err error) {
+	err = ErrUnavailable
+	return
+}
+
+func CheckerReply(theChecker *Checker, theLane int, theStatus int, theMessage string, theFields []Field) (err error) {
+	err = ErrUnavailable
+	return
+}
+
+func CheckerFinish(theChecker *Checker) (_ *Findings, err error) {
 	err = ErrUnavailable
 	return
 }

@@ -16,6 +16,40 @@ pub enum Flaky {
     Pass,
 }
 
+/// The values of the option "forge".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Forge {
+    /// `github`
+    Github,
+    /// `gitlab`
+    Gitlab,
+    /// `gitea`
+    Gitea,
+}
+
+/// The values of the option "policy".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Policy {
+    /// `green-ci`
+    GreenCi,
+    /// `after-approval`
+    AfterApproval,
+}
+
+/// The values of the option "merge-method".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MergeMethod {
+    /// `squash`
+    Squash,
+    /// `merge`
+    Merge,
+    /// `rebase`
+    Rebase,
+}
+
 impl Options {
     /// Work as if started in this directory.
     pub fn directory(self, value: impl AsRef<std::path::Path>) -> Self {
@@ -324,6 +358,158 @@ impl Options {
     /// Fail, rather than warn, if an append in flight shows up behind a later one that was already read.
     pub fn strict_visibility(self, value: bool) -> Self {
         self.set("strict-visibility", value.to_string())
+    }
+
+    /// The kind of forge.
+    pub fn forge(self, value: Forge) -> Self {
+        self.set(
+            "forge",
+            match value {
+                Forge::Github => "github",
+                Forge::Gitlab => "gitlab",
+                Forge::Gitea => "gitea",
+            },
+        )
+    }
+
+    /// The forge's web root, if it is not github.com or gitlab.com.
+    pub fn url(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("url", value)
+    }
+
+    /// The repository on the forge.
+    pub fn repo(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("repo", value)
+    }
+
+    /// The forge's token, in place of $TRUEGREEN_FORGE_TOKEN or the forge's usual variable.
+    pub fn forge_token(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("forge-token", value)
+    }
+
+    /// The account whose pull requests may be merged, if it is not the token's own.
+    pub fn bot(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("bot", value)
+    }
+
+    /// Start from this pull request.
+    /// The default is `0`.
+    pub fn pr(self, value: i64) -> Self {
+        self.set("pr", value.to_string())
+    }
+
+    /// Start from this issue, and close it when main is green.
+    /// The default is `0`.
+    pub fn issue(self, value: i64) -> Self {
+        self.set("issue", value.to_string())
+    }
+
+    /// The issue's repository, if it is another one.
+    pub fn issue_repo(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("issue-repo", value)
+    }
+
+    /// The fixer. It reads its task on standard input, and pushes to $TRUEGREEN_BRANCH.
+    pub fn implement(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("implement", value)
+    }
+
+    /// Stop a fixer that runs for longer than this.
+    /// The default is `2h`.
+    pub fn implement_timeout(self, value: std::time::Duration) -> Self {
+        self.set_duration("implement-timeout", value)
+    }
+
+    /// Merge on green CI; or on a person's approval, with green CI or none.
+    /// The default is `green-ci`.
+    pub fn policy(self, value: Policy) -> Self {
+        self.set(
+            "policy",
+            match value {
+                Policy::GreenCi => "green-ci",
+                Policy::AfterApproval => "after-approval",
+            },
+        )
+    }
+
+    /// How to merge, unless a merge queue decides.
+    /// The default is `squash`.
+    pub fn merge_method(self, value: MergeMethod) -> Self {
+        self.set(
+            "merge-method",
+            match value {
+                MergeMethod::Squash => "squash",
+                MergeMethod::Merge => "merge",
+                MergeMethod::Rebase => "rebase",
+            },
+        )
+    }
+
+    /// Look at the forge this often while waiting.
+    /// The default is `30s`.
+    pub fn poll(self, value: std::time::Duration) -> Self {
+        self.set_duration("poll", value)
+    }
+
+    /// Park after waiting this long in one state.
+    /// The default is `60m`.
+    pub fn deadline(self, value: std::time::Duration) -> Self {
+        self.set_duration("deadline", value)
+    }
+
+    /// Give checks this long to register before deciding that there are none.
+    /// The default is `2m`.
+    pub fn ci_grace(self, value: std::time::Duration) -> Self {
+        self.set_duration("ci-grace", value)
+    }
+
+    /// Green counts once it has held this long. Unless set, it follows the poll and the grace period.
+    /// The default is `60s`.
+    pub fn steady(self, value: std::time::Duration) -> Self {
+        self.set_duration("steady", value)
+    }
+
+    /// Park after going back to the fixer N times.
+    /// The default is `10`.
+    pub fn max_iterations(self, value: i64) -> Self {
+        self.set("max-iterations", value.to_string())
+    }
+
+    /// Run jobs again up to N times for a commit when only quarantined tests failed.
+    /// The default is `2`.
+    pub fn max_reruns(self, value: i64) -> Self {
+        self.set("max-reruns", value.to_string())
+    }
+
+    /// Also park when the fixer edits these paths.
+    /// Each call adds one.
+    pub fn protect(self, value: impl AsRef<[u8]>) -> Self {
+        self.set("protect", value)
+    }
+
+    /// Keep the babysitter's state in this file, and continue from it.
+    pub fn state_file(self, value: impl AsRef<std::path::Path>) -> Self {
+        self.set("state-file", crate::Text::from(value.as_ref()))
+    }
+
+    /// Do what can be done now, and stop at the first wait.
+    pub fn once(self, value: bool) -> Self {
+        self.set("once", value.to_string())
+    }
+
+    /// If the task is parked, give it a fresh deadline and fresh iterations.
+    pub fn resume(self, value: bool) -> Self {
+        self.set("resume", value.to_string())
+    }
+
+    /// Say what would be done next, and change nothing.
+    pub fn dry_run(self, value: bool) -> Self {
+        self.set("dry-run", value.to_string())
+    }
+
+    /// Keep counters and timings in this file, as Prometheus text.
+    pub fn metrics(self, value: impl AsRef<std::path::Path>) -> Self {
+        self.set("metrics", crate::Text::from(value.as_ref()))
     }
 
     /// Write every attempt to one JUnit file.

@@ -19,12 +19,20 @@ impl Handle for sys::tg_findings {
     const FREE: unsafe extern "C" fn(*mut Self) = sys::tg_findings_free;
 }
 
-impl Handle for sys::tg_checker {
-    const FREE: unsafe extern "C" fn(*mut Self) = sys::tg_checker_free;
-}
-
 impl Handle for sys::tg_options {
     const FREE: unsafe extern "C" fn(*mut Self) = sys::tg_options_free;
+}
+
+impl Handle for sys::tg_forge {
+    const FREE: unsafe extern "C" fn(*mut Self) = sys::tg_forge_free;
+}
+
+impl Handle for sys::tg_babysitter {
+    const FREE: unsafe extern "C" fn(*mut Self) = sys::tg_babysitter_free;
+}
+
+impl Handle for sys::tg_checker {
+    const FREE: unsafe extern "C" fn(*mut Self) = sys::tg_checker_free;
 }
 
 impl Handle for sys::tg_fingerprint {

@@ -64,6 +64,36 @@ enumeration! {
 }
 
 enumeration! {
+    OptionType = tg_option_type {
+        Bool = TG_OPTION_BOOL,
+        Int = TG_OPTION_INT,
+        Duration = TG_OPTION_DURATION,
+        Text = TG_OPTION_TEXT,
+        List = TG_OPTION_LIST,
+    }
+}
+
+enumeration! {
+    CiState = tg_ci_state {
+        None = TG_CI_NONE,
+        Pending = TG_CI_PENDING,
+        Success = TG_CI_SUCCESS,
+        Failure = TG_CI_FAILURE,
+    }
+}
+
+enumeration! {
+    Phase = tg_phase {
+        Implement = TG_PHASE_IMPLEMENT,
+        Mrci = TG_PHASE_MRCI,
+        Merge = TG_PHASE_MERGE,
+        MainCi = TG_PHASE_MAIN_CI,
+        Done = TG_PHASE_DONE,
+        Parked = TG_PHASE_PARKED,
+    }
+}
+
+enumeration! {
     FieldType = tg_field_type {
         Null = TG_FIELD_NULL,
         Int = TG_FIELD_INT,
@@ -86,16 +116,6 @@ enumeration! {
         Ok = TG_REPLY_OK,
         Error = TG_REPLY_ERROR,
         Unsupported = TG_REPLY_UNSUPPORTED,
-    }
-}
-
-enumeration! {
-    OptionType = tg_option_type {
-        Bool = TG_OPTION_BOOL,
-        Int = TG_OPTION_INT,
-        Duration = TG_OPTION_DURATION,
-        Text = TG_OPTION_TEXT,
-        List = TG_OPTION_LIST,
     }
 }
 

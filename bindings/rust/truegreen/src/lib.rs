@@ -15,6 +15,7 @@
 
 pub mod choices;
 
+mod babysit;
 mod cancel;
 mod checker;
 mod contract;
@@ -37,6 +38,7 @@ mod report;
 mod snapshot;
 mod text;
 
+pub use babysit::*;
 pub use cancel::Cancel;
 pub use contract::*;
 pub use enums::*;
