@@ -6,6 +6,7 @@
 
 using namespace tg::babysit;
 using namespace std::chrono_literals;
+using tg::Duration;
 using tg::forge::judge_ci;
 using enum Check::State;
 
