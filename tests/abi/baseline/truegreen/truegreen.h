@@ -1,10 +1,8 @@
 /* Written by ./dev abi-baseline. */
 #ifndef TRUEGREEN_TRUEGREEN_H
 #define TRUEGREEN_TRUEGREEN_H
-#ifndef TRUEGREEN_CHECKER_H
-#define TRUEGREEN_CHECKER_H
-#include <poll.h>
-#include <pthread.h>
+#ifndef TRUEGREEN_BABYSIT_H
+#define TRUEGREEN_BABYSIT_H
 #ifndef TRUEGREEN_FINDINGS_H
 #define TRUEGREEN_FINDINGS_H
 #ifndef TRUEGREEN_CORE_H
@@ -125,6 +123,106 @@ TG_API void tg_findings_free(tg_findings *findings);
 }
 #endif
 #endif
+#ifndef TRUEGREEN_OPTIONS_H
+#define TRUEGREEN_OPTIONS_H
+#ifdef __cplusplus
+extern "C" {
+#endif
+typedef struct tg_options tg_options;
+TG_API tg_status tg_options_new(tg_options **options, tg_error **error);
+TG_API void tg_options_free(tg_options *options);
+TG_API tg_status tg_options_set_bool(tg_options *options, tg_str name, bool value, tg_error **error);
+TG_API tg_status tg_options_set_int(tg_options *options, tg_str name, int64_t value, tg_error **error);
+TG_API tg_status tg_options_set_duration(tg_options *options, tg_str name, int64_t milliseconds,
+                                         tg_error **error);
+TG_API tg_status tg_options_set_text(tg_options *options, tg_str name, tg_str value, tg_error **error);
+TG_API tg_status tg_options_add_text(tg_options *options, tg_str name, tg_str value, tg_error **error);
+TG_API tg_status tg_options_parse(tg_options *options, tg_str name, tg_str value, tg_error **error);
+typedef enum tg_option_type {
+    TG_OPTION_BOOL = 0,
+    TG_OPTION_INT = 1,
+    TG_OPTION_DURATION = 2,
+    TG_OPTION_TEXT = 3,
+    TG_OPTION_LIST = 4
+} tg_option_type;
+typedef struct tg_option_info {
+    tg_str name;
+    tg_str default_value;
+    tg_str value_name;
+    tg_str commands;
+    tg_str help;
+    tg_option_type type;
+    bool in_settings;
+} tg_option_info;
+TG_API size_t tg_option_info_count(void);
+TG_API size_t tg_option_info_get(size_t first, tg_option_info *out, size_t count, size_t stride);
+#ifdef __cplusplus
+}
+#endif
+#endif
+#ifdef __cplusplus
+extern "C" {
+#endif
+typedef struct tg_forge tg_forge;
+TG_API tg_status tg_forge_open(tg_forge **forge, const tg_options *options, tg_error **error);
+TG_API void tg_forge_free(tg_forge *forge);
+typedef enum tg_ci_state {
+    TG_CI_NONE = 0,
+    TG_CI_PENDING = 1,
+    TG_CI_SUCCESS = 2,
+    TG_CI_FAILURE = 3
+} tg_ci_state;
+TG_API tg_status tg_forge_ci(tg_forge *forge, tg_str commit, tg_str branch, tg_cancel *cancel,
+                             tg_ci_state *state, tg_findings **findings, tg_error **error);
+typedef enum tg_phase {
+    TG_PHASE_IMPLEMENT = 0,
+    TG_PHASE_MRCI = 1,
+    TG_PHASE_MERGE = 2,
+    TG_PHASE_MAIN_CI = 3,
+    TG_PHASE_DONE = 4,
+    TG_PHASE_PARKED = 5
+} tg_phase;
+typedef struct tg_babysitter_status {
+    tg_str reason;
+    tg_str detail;
+    tg_str prompt;
+    tg_str branch;
+    tg_str base;
+    tg_str head;
+    tg_str merge_commit;
+    int64_t pull;
+    int64_t iterations;
+    int64_t wait_milliseconds;
+    tg_phase phase;
+    bool needs_fixer;
+    bool finished;
+} tg_babysitter_status;
+typedef struct tg_babysitter tg_babysitter;
+TG_API tg_status tg_babysitter_open(tg_babysitter **babysitter, const tg_options *options, tg_str saved,
+                                    tg_error **error);
+TG_API void tg_babysitter_free(tg_babysitter *babysitter);
+TG_API tg_status tg_babysitter_step(tg_babysitter *babysitter, tg_forge *forge, tg_cancel *cancel,
+                                    tg_babysitter_status *status, size_t size, tg_error **error);
+TG_API tg_status tg_babysitter_save(const tg_babysitter *babysitter, tg_text **text, tg_error **error);
+TG_API tg_status tg_babysitter_fixed(tg_babysitter *babysitter, tg_str failure, tg_error **error);
+TG_API tg_status tg_babysitter_approve(tg_babysitter *babysitter, tg_str head, tg_error **error);
+TG_API tg_status tg_babysitter_resume(tg_babysitter *babysitter, tg_error **error);
+TG_API tg_status tg_babysitter_findings(const tg_babysitter *babysitter, tg_findings **findings,
+                                        tg_error **error);
+TG_API size_t tg_babysitter_counters(const tg_babysitter *babysitter, size_t first, tg_counter *out,
+                                     size_t count, size_t stride);
+TG_API tg_status tg_babysitter_metrics(const tg_counter *counters, size_t count, size_t stride,
+                                       tg_text **text, tg_error **error);
+TG_API tg_status tg_babysit(tg_findings **findings, const tg_options *options, tg_cancel *cancel,
+                            tg_error **error);
+#ifdef __cplusplus
+}
+#endif
+#endif
+#ifndef TRUEGREEN_CHECKER_H
+#define TRUEGREEN_CHECKER_H
+#include <poll.h>
+#include <pthread.h>
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -226,45 +324,45 @@ static inline tg_status tg_checker_run(tg_checker *checker, tg_perform perform, 
 }
 #endif
 #endif
-#ifndef TRUEGREEN_FINGERPRINT_H
-#define TRUEGREEN_FINGERPRINT_H
-#ifndef TRUEGREEN_OPTIONS_H
-#define TRUEGREEN_OPTIONS_H
+#ifndef TRUEGREEN_CONTRACT_H
+#define TRUEGREEN_CONTRACT_H
 #ifdef __cplusplus
 extern "C" {
 #endif
-typedef struct tg_options tg_options;
-TG_API tg_status tg_options_new(tg_options **options, tg_error **error);
-TG_API void tg_options_free(tg_options *options);
-TG_API tg_status tg_options_set_bool(tg_options *options, tg_str name, bool value, tg_error **error);
-TG_API tg_status tg_options_set_int(tg_options *options, tg_str name, int64_t value, tg_error **error);
-TG_API tg_status tg_options_set_duration(tg_options *options, tg_str name, int64_t milliseconds,
-                                         tg_error **error);
-TG_API tg_status tg_options_set_text(tg_options *options, tg_str name, tg_str value, tg_error **error);
-TG_API tg_status tg_options_add_text(tg_options *options, tg_str name, tg_str value, tg_error **error);
-TG_API tg_status tg_options_parse(tg_options *options, tg_str name, tg_str value, tg_error **error);
-typedef enum tg_option_type {
-    TG_OPTION_BOOL = 0,
-    TG_OPTION_INT = 1,
-    TG_OPTION_DURATION = 2,
-    TG_OPTION_TEXT = 3,
-    TG_OPTION_LIST = 4
-} tg_option_type;
-typedef struct tg_option_info {
+typedef struct tg_contract_case {
     tg_str name;
-    tg_str default_value;
-    tg_str value_name;
-    tg_str commands;
-    tg_str help;
-    tg_option_type type;
-    bool in_settings;
-} tg_option_info;
-TG_API size_t tg_option_info_count(void);
-TG_API size_t tg_option_info_get(size_t first, tg_option_info *out, size_t count, size_t stride);
+    tg_str promise;
+} tg_contract_case;
+TG_API size_t tg_contract_case_count(tg_str contract);
+TG_API size_t tg_contract_cases(tg_str contract, size_t first, tg_contract_case *out, size_t count,
+                                size_t stride);
+TG_API tg_status tg_contract_checker(tg_checker **checker, tg_str contract, const tg_options *options,
+                                     tg_error **error);
+TG_API tg_status tg_contract_check_adapter(tg_findings **findings, tg_str contract, const tg_str *command,
+                                           size_t count, const tg_options *options, tg_cancel *cancel,
+                                           tg_error **error);
+typedef enum tg_history_kind {
+    TG_HISTORY_LOG = 1,
+    TG_HISTORY_REGISTER = 2
+} tg_history_kind;
+#define TG_NEVER_ENDED INT64_MAX
+typedef struct tg_history_call {
+    int64_t started;
+    int64_t ended;
+    int64_t written;
+    const int64_t *read;
+    size_t read_count;
+    size_t limit;
+    bool is_write;
+} tg_history_call;
+TG_API tg_status tg_history_check(tg_findings **findings, tg_history_kind kind, const tg_history_call *calls,
+                                  size_t count, size_t stride, tg_error **error);
 #ifdef __cplusplus
 }
 #endif
 #endif
+#ifndef TRUEGREEN_FINGERPRINT_H
+#define TRUEGREEN_FINGERPRINT_H
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -514,6 +612,51 @@ TG_API tg_status tg_kube_cluster_answer(tg_kube_cluster *cluster, tg_checker *ch
 TG_API tg_status tg_kube_cluster_finish(tg_kube_cluster *cluster, const tg_checker *checker,
                                         tg_findings **findings, tg_error **error);
 TG_API void tg_kube_cluster_free(tg_kube_cluster *cluster);
+#ifdef __cplusplus
+}
+#endif
+#endif
+#ifndef TRUEGREEN_SNAPSHOT_H
+#define TRUEGREEN_SNAPSHOT_H
+#ifdef __cplusplus
+extern "C" {
+#endif
+typedef struct tg_state_item {
+    tg_str name;
+    tg_str value;
+} tg_state_item;
+typedef struct tg_snapshot tg_snapshot;
+TG_API tg_status tg_snapshot_take(tg_snapshot **snapshot, const tg_snapshot *earlier,
+                                  const tg_options *options, tg_cancel *cancel, tg_error **error);
+TG_API tg_status tg_snapshot_supply(tg_snapshot *snapshot, tg_str domain, const tg_state_item *items,
+                                    size_t count, size_t stride, tg_str failure, tg_error **error);
+TG_API tg_status tg_snapshot_save(tg_findings **findings, const tg_snapshot *snapshot, tg_str name,
+                                  const tg_options *options, tg_error **error);
+TG_API tg_status tg_snapshot_load(tg_snapshot **snapshot, tg_str name_or_file, const tg_options *options,
+                                  tg_error **error);
+TG_API tg_status tg_snapshot_diff(tg_findings **findings, const tg_snapshot *before, const tg_snapshot *after,
+                                  const tg_options *options, tg_error **error);
+TG_API tg_status tg_snapshot_list(tg_findings **findings, const tg_options *options, tg_error **error);
+TG_API tg_status tg_snapshot_delete(tg_str name, const tg_options *options, tg_error **error);
+TG_API void tg_snapshot_free(tg_snapshot *snapshot);
+TG_API tg_status tg_guard_run(tg_findings **findings, const tg_str *command, size_t count,
+                              const tg_options *options, tg_cancel *cancel, tg_error **error);
+typedef struct tg_guard tg_guard;
+typedef enum tg_span_kind { TG_SPAN_TEST = 0, TG_SPAN_FIXTURE = 1 } tg_span_kind;
+TG_API tg_status tg_guard_open(tg_guard **guard, const tg_options *options, tg_cancel *cancel,
+                               tg_error **error);
+TG_API tg_str tg_guard_marker(const tg_guard *guard);
+TG_API tg_status tg_guard_supply(tg_guard *guard, tg_str domain, const tg_state_item *items, size_t count,
+                                 size_t stride, tg_str failure, tg_error **error);
+TG_API tg_status tg_guard_begin(tg_guard *guard, tg_span_kind kind, tg_str name, uint64_t parent,
+                                const tg_str *modifies, size_t count, tg_str reason, uint64_t *span,
+                                tg_error **error);
+TG_API tg_status tg_guard_hold(tg_guard *guard, uint64_t span, tg_error **error);
+TG_API tg_status tg_guard_resume(tg_guard *guard, uint64_t span, uint64_t parent, tg_error **error);
+TG_API tg_status tg_guard_end(tg_guard *guard, uint64_t span, tg_findings **findings, tg_error **error);
+TG_API tg_status tg_guard_finish(tg_guard *guard, tg_cancel *cancel, tg_findings **findings,
+                                 tg_error **error);
+TG_API void tg_guard_free(tg_guard *guard);
 #ifdef __cplusplus
 }
 #endif
