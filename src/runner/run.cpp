@@ -4,6 +4,7 @@
 #include "runner/runner.h"
 #include "runner/schedule.h"
 #include "snapshot/run_guard.h"
+#include "workspace/workspace_copy.h"
 
 namespace tg {
 namespace {
@@ -46,7 +47,7 @@ std::unique_ptr<Runner> choose_runner(const Strings &command, Launcher &launcher
 struct Setup {
     Setup(Strings command, const Options &options, Cancel *cancel)
         : workspace(open_workspace(options)), launcher(workspace, take_environment(command), cancel),
-          runner(choose_runner(command, launcher)), gate(workspace, runner->prepare(), cancel) {
+          runner(choose_runner(command, launcher)), gate(copy_of(workspace), runner->prepare(), cancel) {
         for (const auto &[name, value] : launcher.environment())
             gate.fingerprints().add_variant("env " + name, hash_bytes(value.value_or("")).hex());
         if (!launcher.wrapper.empty())

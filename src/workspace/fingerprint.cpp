@@ -11,6 +11,7 @@
 #include "workspace/leftovers.h"
 #include "workspace/python_path.h"
 #include "workspace/work_tree.h"
+#include "workspace/workspace_copy.h"
 
 namespace tg {
 namespace {
@@ -129,7 +130,7 @@ std::string Fingerprints::State::display(const std::string &path) const {
 }
 
 Fingerprints::Fingerprints(const Workspace &workspace, const Strings &outputs, Cancel *cancel)
-    : state_(std::make_unique<State>(workspace, outputs, cancel)) {}
+    : state_(std::make_unique<State>(copy_of(workspace), outputs, cancel)) {}
 
 Fingerprints::Fingerprints(Fingerprints &&) noexcept = default;
 Fingerprints::~Fingerprints() = default;

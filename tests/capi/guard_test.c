@@ -291,7 +291,7 @@ static void sees_this_process_change(void **state) {
     assert_null(strstr(report, "hunter"));
     umask(mask);
     assert_int_equal(close(file) | unsetenv("TOKEN"), 0);
-    assert_int_equal(finish(), 5);
+    assert_int_equal(finish(), 4); /* What the runner does to itself between tests is no finding. */
 }
 
 /* Listens when it is told to, and answers. */

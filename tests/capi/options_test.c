@@ -27,7 +27,7 @@ static void every_default_is_a_valid_value(void **state) {
     tg_option_info option;
     size_t seen = 0;
     for (; tg_option_info_get(seen, &option, 1, sizeof option) == 1; ++seen)
-        if (option.type != TG_OPTION_LIST)
+        if (option.default_value.size > 0)
             assert_ok(tg_options_parse, *state, option.name, option.default_value);
     assert_int_equal(seen, tg_option_info_count());
 }
