@@ -16,8 +16,7 @@ dev_test() {
 
     if (($# == 0)); then
         test_c asan
-        test_python -m "$markers"
-        # The bindings' own tests go here.
+        test_python -m "$markers" tests/e2e tests/abi
         test_rust
         if $full; then
             build/asan/tests/unit/babysit_simulation_test 100000
