@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator
 
 from public_api import Api, Function, Parameter
 
-# Calls get NULL for these: an error has no constructor, and a cluster needs a server.
-NOT_MADE = {"tg_error", "tg_kube_cluster"}
+# Calls get NULL for these: an error has no constructor, and the others need a server to be named.
+NOT_MADE = {"tg_babysitter", "tg_error", "tg_forge", "tg_kube_cluster"}
 
 
 def pointee(parameter: Parameter) -> str:

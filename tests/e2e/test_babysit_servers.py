@@ -9,6 +9,7 @@ import pytest
 from forge_servers import HEAD, LANDED, TOKEN, Description, Server, check_run, listed
 
 RUNS, MERGE = f"GET /commits/{HEAD}/check-runs", "PUT /pulls/1/merge"
+RERUN = "POST /actions/runs/5/rerun-failed-jobs"
 
 
 def serve(forge, project):
@@ -58,7 +59,7 @@ def test_github_merges_the_judged_head_and_polls_conditionally(github, project):
     assert github.babysit("--metrics", "metrics")["merge_commit"] == LANDED
     assert github.bodies(MERGE) == [{"sha": HEAD, "merge_method": "squash"}]
     reads = [name for name, _, status, _ in github.requests if status == 200]
-    assert len(reads) == len(set(reads))
+    assert reads.count("GET /pulls/1") == reads.count(RUNS) == 1 < len(github.bodies(RUNS))
     assert {name for name, body, *_ in github.requests if body} == {MERGE, "POST /issues/1/comments"}
     assert 'transitions_total{from="MainCI",to="Done"} 1' in (project.root / "metrics").read_text()
 
@@ -114,14 +115,14 @@ def test_only_quarantined_failures_are_run_again(github, project, test, reruns):
             "a.xml", f'<testsuite><testcase classname="suite" name="{test}"><failure/></testcase></testsuite>'
         )
     github.routes |= {
-        RUNS: listed("check_runs", check_run("failure")),
+        RUNS: lambda _: listed("check_runs", check_run("failure") | {"id": 1 + len(github.bodies(RERUN))}),
         "GET /actions/runs": listed("workflow_runs", {"id": 5, "check_suite_id": 1}),
         "GET /actions/runs/5/artifacts": listed("artifacts", {"id": 6}),
         "GET /actions/artifacts/6/zip": archive.getvalue(),
-        "POST /actions/runs/5/rerun-failed-jobs": (201, {}),
+        RERUN: (201, {}),
     }
     assert github.babysit(expect=1)["reason"] == "no-fixer"
-    assert len(github.bodies("POST /actions/runs/5/rerun-failed-jobs")) == reruns
+    assert len(github.bodies(RERUN)) == reruns
 
 
 def test_a_comment_whose_reply_was_lost_is_not_repeated(github):

@@ -108,9 +108,11 @@ def test_a_correct_store_raises_no_alarm(project, contract, habits, seeds):
 
 
 def test_a_missing_hook_is_named(project):
-    report = check(project, "step", "no-hooks,lost-on-reopen", "--case", "reopen", expect=0)
-    assert (report["passed"], report["skipped"]) == (0, 1)
-    assert "no reopen hook" in report["findings"][0]["message"]
+    check(project, "step", "no-hooks,lost-on-reopen", "--case", "reopen", expect=2)
+    cases = ("--case", "reopen", "--case", "random-sequences", "--sequences", "1")
+    report = check(project, "step", "no-hooks,lost-on-reopen", *cases, expect=0)
+    assert (report["passed"], report["skipped"]) == (1, 1)
+    assert any("no reopen hook" in finding["message"] for finding in report["findings"])
 
 
 def test_a_waiver_covers_only_its_own_fields(project):

@@ -77,7 +77,7 @@ def help_pages(project, path=()):
     yield (
         " ".join(("truegreen", *path)),
         children,
-        set(re.findall(r"^  (?:-[a-z],)?(--[a-z-]+)", options, re.MULTILINE)),
+        set(re.findall(r"^  (?:-[a-z],)?(--[a-z0-9-]+)", options, re.MULTILINE)),
     )
     for child in sorted(children):
         yield from help_pages(project, (*path, child))
@@ -90,7 +90,7 @@ def test_the_man_page_has_every_subcommand_with_its_flags(project):
     sections = dict(re.findall(r"^   (\S.*)\n((?:(?: {7}.*)?\n)+)", page.stdout, re.MULTILINE))
     expected = {path: flags - {"--help"} for path, children, flags in help_pages(project) if not children}
     assert expected == {
-        f"truegreen {path}": set(re.findall(r"^ {7}(--[a-z-]+)", text, re.MULTILINE))
+        f"truegreen {path}": set(re.findall(r"^ {7}(--[a-z0-9-]+)", text, re.MULTILINE))
         for path, text in sections.items()
     }
 
