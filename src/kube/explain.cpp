@@ -128,7 +128,8 @@ void Secrets::learn(const Value &object) {
 
 bool Secrets::appear_in(std::string_view text) const {
     for (; !values_.empty() && text.size() >= shortest_secret; text.remove_prefix(1))
-        if (auto after = values_.upper_bound(text); after != values_.begin() && text.starts_with(*--after))
+        if (const auto after = values_.upper_bound(text);
+            after != values_.begin() && text.starts_with(*std::prev(after)))
             return true;
     return false;
 }

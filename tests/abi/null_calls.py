@@ -26,7 +26,8 @@ def can_be_null(parameter: Parameter) -> bool:
 
 def call(api: Api, function: Function, nulls: Collection[Parameter], keep: str = "") -> str:
     """A block that makes the call. A new handle of the type `keep` is left in the variable `made`."""
-    before, arguments, checks, after = [], [], [], []
+    before, arguments, checks = [], [], []
+    after: list[str] = []
     record = "char"
     for parameter in function.parameters:
         name, base = f"{parameter.name}_", pointee(parameter)

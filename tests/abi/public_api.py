@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,4 +80,9 @@ def describe_abi(library: Path, include: Path = INCLUDE) -> str:
     only_public = ["--headers-dir", str(include), "--drop-private-types", "--exported-interfaces-only"]
     omitted = ["architecture", "comp-dir-path", "corpus-path", "elf-needed", "parameter-names", "show-locs"]
     words = ["abidw", *only_public, "--drop-undefined-syms", "--short-locs", "--type-id-style", "hash"]
-    return subprocess.check_output([*words, *(f"--no-{name}" for name in omitted), str(library)], text=True)
+    words += [f"--no-{name}" for name in omitted]
+    # --headers-dir goes by file name alone, so it takes what src/capi/journal.h defines for public.
+    handles = "|".join(parse(flattened(include)).handles)
+    with tempfile.NamedTemporaryFile("w") as opaque:
+        print(f"[suppress_type]\nname_regexp = ^({handles})$\ndrop = yes", file=opaque, flush=True)
+        return subprocess.check_output([*words, "--suppressions", opaque.name, str(library)], text=True)
