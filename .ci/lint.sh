@@ -113,6 +113,6 @@ tidy_unless_cached() {
         c++ -MM -MG -nostdinc -Iinclude -Isrc "$1" | xargs sha256sum
     } 2>/dev/null | sha256sum | cut -c-64)
     [[ ! -e $passes/$key ]] || return 0
-    output=$(clang-tidy-22 --quiet -p build/asan "$1" 2>&1) || { echo "$output" && return 1; }
+    output=$(clang-tidy-22 --quiet -p build/asan --extra-arg=-I"$PWD/src" "$1" 2>&1) || { echo "$output" && return 1; }
     mkdir -p "$passes" && touch "$passes/$key"
 }
