@@ -82,7 +82,7 @@ def describe_abi(library: Path, include: Path = INCLUDE) -> str:
     words = ["abidw", *only_public, "--drop-undefined-syms", "--short-locs", "--type-id-style", "hash"]
     words += [f"--no-{name}" for name in omitted]
     # --headers-dir goes by file name alone, so it takes what src/capi/journal.h defines for public.
-    handles = "|".join(parse(flattened(include)).handles)
+    handles = "|".join(re.findall(r"typedef struct (\w+) \1;", flattened(include)))
     with tempfile.NamedTemporaryFile("w") as opaque:
         print(f"[suppress_type]\nname_regexp = ^({handles})$\ndrop = yes", file=opaque, flush=True)
         return subprocess.check_output([*words, "--suppressions", opaque.name, str(library)], text=True)
