@@ -112,7 +112,7 @@ def test_as_a_meson_subproject_it_builds_no_tests(client):
 @pytest.mark.full
 def test_a_static_subproject_builds_offline_with_the_wraps(client):
     """One compile of the library shows the subproject, the static-only build and both wraps."""
-    cache = add_as_subproject(client) / "subprojects/packagecache"
+    cache = add_as_subproject(client).parent / "packagecache"
     shutil.copytree(REPOSITORY / "build/tools/sources", cache, dirs_exist_ok=True)
     prefix = client.state / "prefix"
     options = ["default_library=static", "command=false", "tests=enabled"]
