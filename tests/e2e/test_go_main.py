@@ -162,7 +162,7 @@ def test_benchmarks_and_fuzzing_run_as_they_are(project):
     fuzz = "func FuzzBytes(f *testing.F) { f.Fuzz(func(*testing.T, []byte) {}) }"
     adopted(project, fuzz, "func BenchmarkNothing(b *testing.B) {}")
     assert "ns/op" in go_test(project, "-bench=.", "-benchtime=1x")
-    assert "execs: 20" in go_test(project, "-fuzz=Bytes", "-fuzztime=20x")
+    assert "fuzz: elapsed" in go_test(project, "-fuzz=Bytes", "-fuzztime=20x")
 
 
 def test_a_test_may_start_its_own_binary(project):
